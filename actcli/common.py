@@ -1,0 +1,29 @@
+"""The little that every layer shares: the array type and the error that users see."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.float64]]"
+
+# NumPy's temporaries stay in the processor's cache at this many values.
+BLOCK_VALUES = 16_384
+
+
+class UserError(Exception):
+    """Bad usage or input. The message names the cause, the place and the fix."""
+
+
+def quoted(text: str) -> str:
+    """Users' text as it appears in a message, cut to a readable length."""
+    return f"'{text}'" if len(text) <= 40 else f"'{text[:37]}...'"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in known}
+    nearest = get_close_matches(word[:100].lower(), spellings, n=1)
+    return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The mathematics: activation functions, their registry, and softmax."""

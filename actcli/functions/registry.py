@@ -1,0 +1,123 @@
+"""The catalogue, and the way from a name that a user types to a function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from actcli.common import UserError, quoted, suggestion
+from actcli.functions import clipping, exponentials, gated, rectifiers, sigmoidal, softened
+from actcli.functions.activation import Activation, Definition
+from actcli.functions.frameworks import FRAMEWORKS, Meaning
+
+CLASSIC = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "prelu", "rrelu", "elu")
+_VECTOR_COMMANDS = {"softmax": "actcli softmax", "logsoftmax": "actcli softmax --log"}
+
+_DECLARED = {
+    entry.name: entry
+    for family in (rectifiers, exponentials, gated, softened, sigmoidal, clipping)
+    for entry in vars(family).values()
+    if isinstance(entry, Definition)
+}
+CATALOGUE = {name: _DECLARED[name] for name in (*CLASSIC, *_DECLARED)}
+NAMES = {name: entry for entry in CATALOGUE.values() for name in (entry.name, *entry.aliases)}
+
+
+def _folded(name: str) -> str:
+    return name.strip().lower().replace("_", "").replace("-", "")
+
+
+_BY_FOLDED_NAME = {_folded(name): entry for name, entry in NAMES.items()}
+
+
+def is_softmax(name: str) -> bool:
+    """Whether a name means softmax or log-softmax, which are not element-wise."""
+    return _folded(name.rpartition(".")[2]) in _VECTOR_COMMANDS
+
+
+def resolve(text: str) -> Activation:
+    """The function that `name:parameter=value` or `framework.name` stands for."""
+    name, *assignments = text.split(":")
+    if is_softmax(name):
+        command = _VECTOR_COMMANDS[_folded(name.rpartition(".")[2])]
+        raise UserError(f"{name} works on a whole vector, so it has a command: {command} 1 2 3")
+    if "." in name and name[0].isalpha():
+        full_name, meaning = _framework_meaning(name)
+        if meaning.spelling is None:
+            raise UserError(f"{full_name} exists, but actcli does not have that function.")
+        name, *presets = meaning.spelling.split(":")
+        definition = _definition(name)
+        given = _settings(definition, assignments)
+        label = ":".join([full_name, *(f"{key}={value}" for key, value in given.items())])
+        settings = _settings(definition, presets) | given
+        return Activation(definition, settings, label, meaning.kink_owners)
+    definition = _definition(name)
+    return Activation(definition, _settings(definition, assignments))
+
+
+def resolve_all(names: Sequence[str] | None) -> list[Activation]:
+    """The named functions, each once. No name means the classic ones; `all` the catalogue."""
+    spelled = [
+        each for name in names or CLASSIC for each in (CATALOGUE if name == "all" else [name])
+    ]
+    return list({each.label: each for each in map(resolve, spelled)}.values())
+
+
+def framework_variants() -> Iterator[tuple[Activation, Meaning]]:
+    """Every element-wise function that a framework names and the catalogue has."""
+    for framework, meanings in FRAMEWORKS.items():
+        for name, meaning in meanings.items():
+            if meaning.spelling and not is_softmax(name):
+                yield resolve(f"{framework}.{name}"), meaning
+
+
+def _definition(name: str) -> Definition:
+    if _folded(name) in _BY_FOLDED_NAME:
+        return _BY_FOLDED_NAME[_folded(name)]
+    elsewhere = [
+        f"{framework}.{known}"
+        for framework, meanings in FRAMEWORKS.items()
+        for known, meaning in meanings.items()
+        if meaning.spelling and _folded(known) == _folded(name)
+    ]
+    hint = f" Did you mean '{elsewhere[0]}'?" if elsewhere else suggestion(name, [*NAMES, "softmax"])
+    raise UserError(f"unknown function {quoted(name)}.{hint} `actcli list` shows them all.")
+
+
+def _framework_meaning(path: str) -> tuple[str, Meaning]:
+    """Modules in between are ignored, so torch.nn.functional.gelu is torch.gelu."""
+    prefix, *_, name = path.split(".")
+    framework = _folded(prefix)
+    if framework not in FRAMEWORKS:
+        raise UserError(
+            f"unknown framework {quoted(prefix)}.{suggestion(prefix, FRAMEWORKS)} "
+            f"The frameworks are {', '.join(FRAMEWORKS)}."
+        )
+    meanings = FRAMEWORKS[framework]
+    # The exact spelling goes first: keras.LeakyReLU and keras.leaky_relu differ.
+    matches = [name] if name in meanings else [n for n in meanings if _folded(n) == _folded(name)]
+    if not matches:
+        hint = suggestion(name, meanings).replace("'", f"'{framework}.", 1)
+        raise UserError(f"actcli knows no {quoted(name)} in {framework}.{hint}")
+    return f"{framework}.{matches[0]}", meanings[matches[0]]
+
+
+def _settings(definition: Definition, assignments: Sequence[str]) -> dict[str, str]:
+    known = {parameter.name: parameter.default for parameter in definition.parameters}
+    example = ":".join([definition.name, *(f"{key}={value}" for key, value in known.items())])
+    settings: dict[str, str] = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        key = _folded(key)
+        if not known:
+            raise UserError(f"{definition.name} has no parameters, but got {quoted(assignment)}.")
+        if not equals:
+            raise UserError(f"{quoted(assignment)} is not NAME=VALUE. Write {example}")
+        if key not in known:
+            raise UserError(
+                f"{definition.name} has no parameter {quoted(key)}.{suggestion(key, known)} "
+                f"Write {example}"
+            )
+        if key in settings:
+            raise UserError(f"{definition.name}: {key} is set twice.")
+        settings[key] = value.strip().replace("\N{MINUS SIGN}", "-")
+    return settings

@@ -1,0 +1,143 @@
+"""Softmax over the rows of a matrix, with the filters that samplers apply."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.common import Array, UserError
+from actcli.functions.pair import Pair
+from actcli.functions.primitives import lifted_exp
+
+# Weights are relative to this, so that the smallest that matter are still normal numbers.
+_TOP_WEIGHT = 2.0**200
+# Lets 0.5 and 0.3 reach 0.8 although their logits were rounded.
+_WITHIN_ROUNDING = 1 - 1e-12
+
+
+class Sampling(NamedTuple):
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+    min_p: float | None = None
+
+    def checked(self) -> Sampling:
+        if not 0 <= self.temperature < math.inf:
+            raise UserError(f"--temperature must be finite and 0 or more, not {self.temperature}.")
+        if self.top_k is not None and self.top_k < 1:
+            raise UserError(f"--top-k must be 1 or more, not {self.top_k}.")
+        if self.top_p is not None and not 0 < self.top_p <= 1:
+            raise UserError(f"--top-p must be above 0 and at most 1, not {self.top_p}.")
+        if self.min_p is not None and not 0 <= self.min_p <= 1:
+            raise UserError(f"--min-p must be from 0 to 1, not {self.min_p}.")
+        return self
+
+
+class Softmax:
+    """The distribution of each row of logits. Call it with NumPy's warnings off."""
+
+    def __init__(self, logits: Array, temperature: float = 1.0) -> None:
+        self.logits, self.temperature = logits, temperature
+        self._top = logits.argmax(axis=1)[:, None]
+        self._largest = np.take_along_axis(logits, self._top, axis=1)
+        self._gaps = self._scaled_gaps()
+        e, drop = lifted_exp(self._gaps)
+        self._weights = e * (drop * _TOP_WEIGHT)
+        # The top class stays out of the sum, which then shows how far it is from certain.
+        np.put_along_axis(self._weights, self._top, 0.0, axis=1)
+        self._others = self._weights.sum(axis=1, keepdims=True)
+        np.put_along_axis(self._weights, self._top, _TOP_WEIGHT, axis=1)
+
+    def _scaled_gaps(self) -> Pair:
+        """(logit - largest) / temperature, where inf - inf and 0 / 0 count as 0."""
+        if self.temperature == 1:
+            gaps = Pair(self.logits) - self._largest
+        else:
+            # Halving keeps a gap finite that the temperature brings back into range.
+            half = 0.5 if self.temperature > 1 else 1.0
+            gaps = (Pair(self.logits * half) - self._largest * half) / (self.temperature * half)
+        if np.isfinite(gaps.lo).all():
+            return gaps
+        hi = np.where(self.logits == self._largest, 0.0, gaps.hi)
+        return Pair(hi, np.where(np.isfinite(gaps.lo), gaps.lo, 0.0))
+
+    @cached_property
+    def probabilities(self) -> Array:
+        shares: Array = self._weights / (_TOP_WEIGHT + self._others)
+        return shares + 0.0
+
+    @cached_property
+    def _log_total(self) -> Array:
+        total: Array = np.log1p(self._others / _TOP_WEIGHT)
+        return total
+
+    @cached_property
+    def log_probabilities(self) -> Array:
+        logs: Array = self._gaps.hi + (self._gaps.lo - self._log_total)
+        return logs + 0.0
+
+    @cached_property
+    def _complements(self) -> Array:
+        """1 - probability, accurate also where the probability is almost 1."""
+        complements = 1 - self.probabilities
+        np.put_along_axis(complements, self._top, self._others / (_TOP_WEIGHT + self._others), 1)
+        return complements
+
+    def log_sum_exp(self) -> Array:
+        largest = self._per_temperature(self._largest)
+        return (largest + self._log_total)[:, 0]
+
+    def entropy(self) -> Array:
+        """In nats."""
+        terms = np.where(self.probabilities > 0, self.probabilities * self.log_probabilities, 0)
+        entropy: Array = 0.0 - terms.sum(axis=1)
+        return entropy
+
+    def loss_gradient(self, target: int) -> Array:
+        """The gradient of -log probability[target] with respect to the logits."""
+        gradient = self.probabilities.copy()
+        gradient[:, target] = -self._complements[:, target]
+        return self._per_temperature(gradient)
+
+    def jacobian_rows(self, outputs: slice, log: bool) -> Array:
+        """For the first vector: d probability[i] / d logit[j], or the same for its logarithm."""
+        p = self.probabilities[0]
+        chosen = np.arange(p.size)[outputs]
+        rows = np.tile(-p, (chosen.size, 1))
+        rows[np.arange(chosen.size), chosen] = self._complements[0, chosen]
+        return self._per_temperature(rows if log else rows * p[chosen, None])
+
+    def _per_temperature(self, values: Array) -> Array:
+        """At temperature 0 the limit: 0 stays 0."""
+        return np.where(values == 0, 0.0, values / self.temperature)
+
+    def keeping(self, kept: np.ndarray[tuple[int, ...], np.dtype[np.bool]]) -> Softmax:
+        return Softmax(np.where(kept, self.logits, -np.inf), self.temperature)
+
+
+def softmax(logits: Array, sampling: Sampling, first_row: int = 1) -> Softmax:
+    """Temperature, top-k, top-p and min-p in that order. Ties at a boundary all stay."""
+    largest = logits.max(axis=1)
+    if not (largest > -np.inf).all():
+        row = int(np.argmin(largest > -np.inf))
+        if np.isnan(largest[row]):
+            place = int(np.argmax(np.isnan(logits[row]))) + 1
+            raise UserError(f"row {first_row + row}: value {place} is nan or missing.")
+        raise UserError(f"row {first_row + row}: every logit is -inf, so no class is left.")
+
+    if sampling.top_k is not None and sampling.top_k < logits.shape[1]:
+        cutoff = np.partition(logits, -sampling.top_k, axis=1)[:, -sampling.top_k, None]
+        logits = np.where(logits >= cutoff, logits, -np.inf)
+    result = Softmax(logits, sampling.temperature)
+    if sampling.top_p is not None and sampling.top_p < 1:
+        mass = np.sort(result.probabilities, axis=1)[:, ::-1].cumsum(axis=1)
+        short = (mass[:, :-1] < sampling.top_p * _WITHIN_ROUNDING).sum(axis=1, keepdims=True)
+        cutoff = np.take_along_axis(np.sort(logits, axis=1)[:, ::-1], short, axis=1)
+        result = result.keeping(logits >= cutoff)
+    if sampling.min_p:
+        best = result.probabilities.max(axis=1, keepdims=True)
+        result = result.keeping(result.probabilities >= best * sampling.min_p * _WITHIN_ROUNDING)
+    return result
