@@ -1,0 +1,1 @@
+"""Numbers in: arguments, ranges, text and .npy, as blocks of float64."""

@@ -1,0 +1,206 @@
+"""A column, a row or a matrix of delimited text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from actcli.common import Array, UserError, quoted
+from actcli.inputs.cells import SWAP_MARKS, BadCell, CellReader, json_floats
+from actcli.inputs.layout import SAMPLE_ROWS, Layout, NoData, find_layout
+from actcli.inputs.lines import (
+    NEWLINE,
+    count_lines,
+    cut_after,
+    peek,
+    without_comments,
+    without_first_lines,
+)
+from actcli.inputs.numbers import Hints, Numbers
+from actcli.inputs.rows import BLANKS, BrokenQuote, Row, split_rows
+
+_SAMPLE_BYTES = 1 << 20
+_MAX_PREAMBLE_BYTES = 1 << 24
+_COMMA, _QUOTE, _SPACE = b'," '
+
+
+def read_delimited(
+    chunks: Iterable[bytes], hints: Hints, source: str, reader: CellReader
+) -> Numbers:
+    def enough(head: bytes, paused: bool) -> bool:
+        if len(head) > _MAX_PREAMBLE_BYTES and head.count(b"\n") > 2:
+            return True
+        if not paused:
+            rows = re.finditer(rb"(?m)^[ \t]*[^#\s]", head)
+            wanted = 3 if len(head) > _SAMPLE_BYTES else SAMPLE_ROWS
+            return sum(1 for _ in zip(range(wanted), rows, strict=False)) == wanted
+        try:
+            return bool(find_layout(head, hints, source))
+        except NoData:
+            return False
+
+    try:
+        head, chunks = peek(cut_after(b"\n", chunks, source), enough)
+        layout = find_layout(head, hints, source)
+    except BrokenQuote as broken:
+        raise UserError(
+            f"{source}, line {broken.line}: a cell is too long to be a number."
+        ) from None
+    data = without_first_lines(layout.first_line - 1, chunks)
+    shape = (-1,) if len(layout.picks) == 1 else (-1, len(layout.picks))
+    return Numbers(_Parser(layout, source, reader).blocks(data), shape, layout.names)
+
+
+class _Parser:
+    """Splits a whole chunk at once where it is a plain grid, and row by row where it is not."""
+
+    def __init__(self, layout: Layout, source: str, reader: CellReader) -> None:
+        self.layout, self.source, self.reader = layout, source, reader
+        self.line = 1
+        # Swapping points and commas first leaves one decimal mark to know about.
+        self.marks = SWAP_MARKS if layout.decimal == "," else None
+        self.delimiter = layout.delimiter.encode().translate(self.marks)
+        self.picks_all = layout.picks == range(layout.width)
+        self.needs_tidying = False
+
+    def blocks(self, chunks: Iterable[bytes]) -> Iterator[Array]:
+        held = b""
+        for chunk in chunks:
+            if not chunk:
+                yield np.empty(0)
+                continue
+            chunk, held = held + chunk, b""
+            try:
+                values = self._values(without_comments(chunk))
+            except BrokenQuote as broken:
+                held, problem = chunk, f"{self.source}, line {broken.line}: a quote is not closed"
+                if broken.still_open:
+                    continue
+                raise UserError(f"{problem} at the end of its cell.") from None
+            self.line += count_lines(chunk)
+            if values.size:
+                yield values
+        if held:
+            raise UserError(f"{problem}.")
+
+    def _values(self, original: bytes) -> Array:
+        chunk = original.translate(self.marks) if self.marks else original
+        if not self.needs_tidying and (values := self._as_json(chunk)) is not None:
+            return values
+        tidy = self._tidied(chunk)
+        self.needs_tidying = tidy != chunk
+        if self.needs_tidying and (values := self._as_json(tidy)) is not None:
+            return values
+        if self._separators(tidy) is not None:
+            cells = tidy.replace(self.delimiter, b"\n").split(b"\n")[:-1]
+        else:
+            texts = [cell for row in self._rows(original) for cell in row.cells]
+            cells = "\0".join([*texts, ""]).encode().translate(self.marks).split(b"\0")[:-1]
+        try:
+            return self.reader.floats(self._picked(cells), self.layout.grouped)
+        except BadCell as bad:
+            raise self._located(bad, original) from None
+
+    def _separators(self, chunk: bytes) -> np.ndarray[tuple[int, ...], np.dtype[np.bool]] | None:
+        """Where the cells end, if every line has the same number of them and no quotes."""
+        if b'"' in chunk:
+            return None
+        codes = np.frombuffer(chunk, np.uint8)
+        ends = codes == NEWLINE
+        if self.layout.width == 1:
+            return None if self.delimiter in chunk else ends
+        separators = ends | (codes == self.delimiter[0])
+        found = np.flatnonzero(separators)
+        last_cells = found[self.layout.width - 1 :: self.layout.width]
+        is_grid = (
+            found.size == np.count_nonzero(ends) * self.layout.width and ends[last_cells].all()
+        )
+        return separators if is_grid else None
+
+    def _as_json(self, chunk: bytes) -> Array | None:
+        separators = self._separators(chunk)
+        if separators is None or not chunk:
+            return None
+        listing = bytearray(len(chunk) + 1)
+        codes = np.frombuffer(chunk, np.uint8)
+        commas = (_COMMA - codes) * separators.view(np.uint8)
+        np.add(codes, commas, out=np.frombuffer(listing, np.uint8)[1:])
+        listing[0], listing[-1] = b"[]"
+        values = json_floats(listing)
+        if values is None or values.size != np.count_nonzero(separators):
+            return None
+        if self.picks_all:
+            return values
+        return values.reshape(-1, self.layout.width)[:, self.layout.picks].reshape(-1)
+
+    def _tidied(self, chunk: bytes) -> bytes:
+        """Without empty rows, padding between columns, and quotes that protect nothing."""
+        if self.layout.delimiter == BLANKS and (b" " in chunk or b"\t" in chunk):
+            codes = np.frombuffer(chunk.replace(b"\t", b" "), np.uint8)
+            repeated = (codes == _SPACE) & (np.roll(codes, 1) <= _SPACE)
+            chunk = codes[~repeated].tobytes().replace(b" \n", b"\n")
+        codes = np.frombuffer(chunk, np.uint8)
+        starts = np.roll(codes == NEWLINE, 1)
+        if (starts & ((codes <= _SPACE) | (codes == self.delimiter[0]))).any():
+            empty_row = rb"\n[ \t%s]*(?=\n)" % re.escape(self.delimiter)
+            chunk = re.sub(empty_row, b"", b"\n" + chunk)[1:]
+        if self.layout.trailing_delimiter:
+            chunk = chunk.replace(self.delimiter + b"\n", b"\n")
+        return self._unquoted(chunk) if b'"' in chunk else chunk
+
+    def _unquoted(self, chunk: bytes) -> bytes:
+        codes = np.frombuffer(chunk, np.uint8)
+        separators = (codes == NEWLINE) | (codes == self.delimiter[0])
+        marks = np.flatnonzero(separators | (codes == _QUOTE))
+        quotes = np.flatnonzero(codes[marks] == _QUOTE)
+        opening, closing = quotes[0::2], quotes[1::2]
+        around_whole_cells = (
+            np.array_equal(opening + 1, closing)
+            and separators[marks[opening] - 1].all()
+            and separators[marks[closing] + 1].all()
+        )
+        has_empty_row = self.layout.width > 1 and b'\n""' + self.delimiter + b'""' in b"\n" + chunk
+        return chunk.translate(None, b'"') if around_whole_cells and not has_empty_row else chunk
+
+    def _rows(self, chunk: bytes) -> Iterator[Row]:
+        width = self.layout.width
+        for row in split_rows(chunk.decode(), self.layout.delimiter, self.line):
+            if len(row.cells) == width:
+                yield row
+            elif len(row.cells) > width and not "".join(row.cells[width:]).strip():
+                yield Row(row.line, row.cells[:width])
+            elif "..." in row.cells:
+                raise UserError(f"{self.source}, line {row.line}: {BadCell(0, '...').complaint()}")
+            else:
+                raise UserError(
+                    f"{self.source}, line {row.line}: the row {_shown(row)} has "
+                    f"{len(row.cells)} cells, but the first row of data "
+                    f"(line {self.layout.first_line}) has {width}. If that row is a title, "
+                    "pass --skip-rows; if cells are split wrongly, --delimiter or --decimal."
+                )
+
+    def _picked(self, cells: list[bytes]) -> list[bytes]:
+        if self.picks_all:
+            return cells
+        width, picks = self.layout.width, self.layout.picks
+        picked = [b""] * (len(cells) // width * len(picks))
+        for position, index in enumerate(picks):
+            picked[position :: len(picks)] = cells[index::width]
+        return picked
+
+    def _located(self, bad: BadCell, chunk: bytes) -> UserError:
+        row_index, position = divmod(bad.index, len(self.layout.picks))
+        row = next(row for index, row in enumerate(self._rows(chunk)) if index == row_index)
+        index = self.layout.picks[position]
+        bad.text = row.cells[index].strip()
+        place = f"line {row.line}" + (f", column {index + 1}" if self.layout.width > 1 else "")
+        advice = ""
+        if row.line == self.layout.first_line and self.layout.names is None:
+            advice = " If this row is a header, pass --header; if it is a title, --skip-rows."
+        return UserError(f"{self.source}, {place}: {bad.complaint()}{advice}")
+
+
+def _shown(row: Row) -> str:
+    return quoted(" ".join(row.cells[:20]))

@@ -1,0 +1,30 @@
+"""The one way in for a file or a pipe, whatever it holds."""
+
+from __future__ import annotations
+
+from actcli.common import UserError
+from actcli.inputs.cells import CellReader
+from actcli.inputs.numbers import Hints, Numbers
+from actcli.inputs.stream import Stream
+
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive (.npz, .xlsx or .pt)",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\x80\x04\x95": "a pickle, which actcli never loads",
+    b"\x80\x05\x95": "a pickle, which actcli never loads",
+}
+
+
+def read_file(stream: Stream, hints: Hints, reader: CellReader) -> Numbers:
+    if stream.starts_with(b"\x93NUMPY"):
+        from actcli.inputs.npy import read_npy
+
+        return read_npy(stream).picking(hints.columns, stream.name)
+    for magic, description in _OTHER_FORMATS.items():
+        if stream.starts_with(magic):
+            raise UserError(
+                f"{stream.name} is a binary file: {description}. Give actcli text or one .npy."
+            )
+    from actcli.inputs.text import read_text
+
+    return read_text(stream, hints, reader)
