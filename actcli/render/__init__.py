@@ -1,0 +1,1 @@
+"""Results out: number spelling, text formats, terminal tables, figures and files."""

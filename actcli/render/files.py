@@ -1,0 +1,92 @@
+"""Files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import BinaryIO, NamedTuple
+
+from actcli.common import UserError
+
+
+class Destination(NamedTuple):
+    file: BinaryIO
+    name: str
+    rewindable: bool = False
+
+
+@contextmanager
+def destination(path: str | None) -> Iterator[Destination]:
+    """A file to write, which replaces the old one on success. None and "-" are standard output."""
+    name = "standard output" if path in (None, "-") else path or "''"
+    with _write_errors(name):
+        if path is None or path == "-":
+            with open(1, "wb", closefd=False) as file:
+                yield Destination(file, name)
+        elif _is_stream(path):
+            with open(path, "ab") as file:
+                yield Destination(file, name)
+        else:
+            with _replacing(path) as replacement:
+                yield Destination(replacement, name, rewindable=True)
+
+
+@contextmanager
+def new_file(stem: str, suffix: str) -> Iterator[Destination]:
+    """A file under the first free name of stem.png, stem-2.png and so on."""
+    with _write_errors(stem + suffix):
+        for number in count(1):
+            path = f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}"
+            with suppress(FileExistsError):
+                open(path, "xb").close()  # holds the name against another run
+                break
+    try:
+        with destination(path) as opened:
+            yield opened
+    except BaseException:
+        os.unlink(path)
+        raise
+
+
+@contextmanager
+def _write_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"cannot write {name}: {error.strerror or error}.") from None
+
+
+def _is_stream(path: str) -> bool:
+    """Devices, FIFOs and names of open descriptors cannot be replaced."""
+    if os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    try:
+        return not stat.S_ISREG(os.stat(path).st_mode)
+    except FileNotFoundError:
+        return not os.path.basename(path)  # open() then refuses the missing directory
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    target = os.path.realpath(path)
+    old = os.stat(target) if os.path.exists(target) else None
+    if old and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    temporary = os.path.join(os.path.dirname(target), f".actcli-{os.urandom(6).hex()}.part")
+    try:
+        with open(temporary, "xb") as file:
+            if old:
+                with suppress(PermissionError, AttributeError):  # only root gives files away
+                    os.chown(temporary, old.st_uid, old.st_gid)
+                os.chmod(temporary, stat.S_IMODE(old.st_mode))
+            yield file
+        os.replace(temporary, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
