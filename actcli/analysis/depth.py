@@ -1,0 +1,112 @@
+"""A signal sent forward through a random dense network, and a gradient sent back."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from actcli.analysis.properties import limits
+from actcli.common import Array, UserError
+from actcli.functions.shape import Shape
+
+Initialisation: TypeAlias = Literal[
+    "xavier-normal", "xavier-uniform", "he-normal", "he-uniform", "lecun-normal"
+]
+
+BATCH = 256
+MAX_LAYERS, MAX_WIDTH, MAX_UNITS, MAX_WEIGHTS = 2000, 4096, 300_000, 500_000_000
+# Saturated: this close to a finite limit, with a slope below it too.
+SATURATION = 0.05
+# Weight variance times width. Xavier's 2 / (fan_in + fan_out) equals LeCun's in a square layer.
+_GAINS = {"xavier": 1, "he": 2, "lecun": 1}
+
+
+class Network(NamedTuple):
+    layers: int
+    width: int
+    seed: int
+    bias: float
+    initialisation: str
+
+    def check(self, runs: int) -> None:
+        units = self.layers * self.width
+        for count, limit, what in (
+            (self.layers, MAX_LAYERS, "layers"),
+            (self.width, MAX_WIDTH, "units in a layer"),
+            (units, MAX_UNITS, "units (layers x width)"),
+            (units * self.width * runs, MAX_WEIGHTS, "weights (functions x layers x width^2)"),
+        ):
+            if count > limit:
+                raise UserError(f"{count:,} {what} is past the limit of {limit:,}.")
+        if not math.isfinite(self.bias):
+            raise UserError(f"--bias must be finite, not {self.bias}.")
+
+    def batch(self, purpose: Literal["input", "gradient"]) -> Array:
+        rng = np.random.default_rng([self.seed, 0, purpose == "gradient"])
+        return rng.standard_normal((BATCH, self.width))
+
+    def weights(self, layer: int) -> Array:
+        """Drawn again whenever they are needed, so that memory holds one layer."""
+        rng = np.random.default_rng([self.seed, layer + 1])
+        family, _, form = self.initialisation.partition("-")
+        deviation, shape = math.sqrt(_GAINS[family] / self.width), (self.width, self.width)
+        if form == "uniform":
+            return rng.uniform(-math.sqrt(3) * deviation, math.sqrt(3) * deviation, shape)
+        return rng.standard_normal(shape) * deviation
+
+
+def forward(f: Shape, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
+    """Each layer's activations and slopes, first layer first."""
+    for layer in range(network.layers):
+        weighted_sum = signal @ network.weights(layer) + network.bias
+        signal = f(weighted_sum)
+        yield signal, f(weighted_sum, 1)
+
+
+def backward(network: Network, slopes: list[Array], gradient: Array) -> Iterator[Array]:
+    """The gradient with respect to each layer's weighted sums, last layer first."""
+    for layer in reversed(range(network.layers)):
+        gradient = gradient * slopes[layer]
+        yield gradient
+        if layer:
+            gradient = gradient @ network.weights(layer).T
+
+
+class Trial:
+    """One function in one network. `rows` is complete once `steps` has run out."""
+
+    def __init__(self, f: Shape, network: Network) -> None:
+        self.f, self.network = f, network
+        self.rows: list[dict[str, float]] = []
+
+    def steps(self) -> Iterator[None]:
+        slopes: list[Array] = []
+        plateaus = limits(self.f).values()
+        for signal, slope in forward(self.f, self.network, self.network.batch("input")):
+            near_limit = np.any([np.abs(signal - y) < SATURATION for y in plateaus], axis=0)
+            row = {
+                "layer": len(slopes) + 1,
+                "mean": float((signal / signal.size).sum()) + 0.0,
+                "rms": _rms(signal),
+                "grad_rms": math.nan,
+                "saturated": float(np.mean(near_limit & (np.abs(slope) < SATURATION))),
+                "dead": float(np.mean((slope == 0).all(axis=0))),
+            }
+            self.rows.append(row)
+            slopes.append(slope)
+            yield
+        gradients = backward(self.network, slopes, self.network.batch("gradient"))
+        for row, gradient in zip(reversed(self.rows), gradients, strict=True):
+            row["grad_rms"] = _rms(gradient)
+            yield
+
+
+def _rms(values: Array) -> float:
+    """Scaled first, so that squares neither overflow nor underflow. inf after an overflow."""
+    scale = float(np.abs(values).max())
+    if not 0 < scale < math.inf:
+        return 0.0 if scale == 0 else math.inf
+    return scale * math.sqrt(np.mean((values / scale) ** 2))
