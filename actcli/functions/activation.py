@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -22,7 +23,8 @@ class Parameter(NamedTuple):
         return {"any number": True, "positive": value > 0, "0 or more": value >= 0}[self.domain]
 
 
-class Definition(NamedTuple):
+@dataclass(repr=False, eq=False)
+class Definition:
     """One entry of the catalogue. Used as a decorator on the function that builds its shape."""
 
     formula: str
@@ -37,7 +39,7 @@ class Definition(NamedTuple):
     build: Callable[..., Shape] = Shape
 
     def __call__(self, build: Callable[..., Shape]) -> Definition:
-        return self._replace(build=build)
+        return replace(self, build=build)
 
     @property
     def name(self) -> str:
@@ -64,6 +66,10 @@ class Activation:
         ]
         self.spelling = ":".join([definition.name, *changed])
         self.label = label or self.spelling
+        # With the defaults spelled out too, as a picture's legend needs it.
+        self.full_label = label or ":".join(
+            [definition.name, *map("=".join, self.settings.items())]
+        )
         self.f = definition.build(*self._values)
         for index, (joint, owner) in enumerate(zip(self.f.joints, kink_owners, strict=False)):
             self.f.joints[index] = joint._replace(owner=owner)

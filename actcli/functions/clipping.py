@@ -13,7 +13,7 @@ from actcli.functions.shape import Joint, Piece, Shape, constant, line
 def _rising_from(root: Fraction, slope: Fraction = Fraction(1)) -> Piece:
     """slope * (x - root)."""
     start, run = Pair.of(root), float(1 / slope)
-    return Piece(lambda x: (x - start.hi - start.lo) / run, lambda x: float(slope), lambda x: 0.0)
+    return line(slope)._replace(value=lambda x: (x - start.hi - start.lo) / run)
 
 
 def _ramp(slope: Fraction) -> Shape:

@@ -54,7 +54,8 @@ def _sigmoid_gated(
         steepness = rate(near)
         rise, fall = steepness.signed(2) + bend(near), minus_abs(steepness * near) * steepness
         top = (rise + fall + (rise - fall) * decay).rounded
-        return top * decay / polynomial(decay, (1, 3, 3, 1)) * drop  # type: ignore[no-any-return]
+        cube: Array = polynomial(decay, (1, 3, 3, 1))
+        return top * decay / cube * drop
 
     return Piece(value, slope, curvature)
 
@@ -171,7 +172,8 @@ def mish() -> Shape:
     # With e = exp(x), tanh(softplus(x)) = e (e + 2) / (e^2 + 2e + 2): everything is rational in e.
     def value(x: Array) -> Array:
         e, drop = lifted_exp(Pair(np.minimum(x, 40)))
-        return np.maximum(x, -SETTLED) * (e / (1 + (e - e / (e + 2)))) * drop
+        gate: Array = e / (1 + (e - e / (e + 2)))
+        return gate * x.clip(-SETTLED) * drop
 
     def slope(x: Array) -> Array:
         near = x.clip(-SETTLED, 40)
@@ -194,7 +196,8 @@ def mish() -> Shape:
             )
         )
         e, drop = lifted_exp(Pair(np.minimum(near, -2 * near)))
-        return 4 * np.where(x > 0, right, left) * e * drop
+        factor: Array = 4 * np.where(x > 0, right, left)
+        return factor * e * drop
 
     return Shape(Piece(value, slope, curvature))
 

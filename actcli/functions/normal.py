@@ -46,7 +46,7 @@ TAIL_FIT = (
 
 def tail_ratio(a: Array) -> Pair:
     """P(Z > a) / e^(-a^2 / 2) for a in [0, REACH]."""
-    bump = polynomial((a - 5) / (a + 5), TAIL_FIT)
+    bump: Array = polynomial((a - 5) / (a + 5), TAIL_FIT)
     return (Pair(0.4) + bump) / (Pair(a) + 0.8)
 
 

@@ -79,7 +79,9 @@ def _definition(name: str) -> Definition:
         for known, meaning in meanings.items()
         if meaning.spelling and _folded(known) == _folded(name)
     ]
-    hint = f" Did you mean '{elsewhere[0]}'?" if elsewhere else suggestion(name, [*NAMES, "softmax"])
+    hint = (
+        f" Did you mean '{elsewhere[0]}'?" if elsewhere else suggestion(name, [*NAMES, "softmax"])
+    )
     raise UserError(f"unknown function {quoted(name)}.{hint} `actcli list` shows them all.")
 
 

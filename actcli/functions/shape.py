@@ -22,6 +22,7 @@ class Piece(NamedTuple):
     value: Formula
     slope: Formula
     curvature: Formula
+    straight: bool = False
     flat: bool = False
 
     def formula(self, order: int) -> Formula:
@@ -92,11 +93,11 @@ class Shape:
 
 
 def constant(level: Fraction | int) -> Piece:
-    return Piece(lambda x: float(level), lambda x: 0.0, lambda x: 0.0, flat=True)
+    return Piece(lambda x: float(level), lambda x: 0.0, lambda x: 0.0, straight=True, flat=True)
 
 
 def line(slope: Fraction | int) -> Piece:
     """A straight line through the origin."""
     if slope == 0:
         return constant(0)
-    return Piece(lambda x: float(slope) * x, lambda x: float(slope), lambda x: 0.0)
+    return Piece(lambda x: float(slope) * x, lambda x: float(slope), lambda x: 0.0, straight=True)

@@ -1,0 +1,26 @@
+"""The process: set up for a quick start, then run one command."""
+
+import gc
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    # Starting OpenBLAS's threads and scanning NumPy's modules for garbage are a third of a run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    # As an exception, a kill still removes a half-written file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        from actcli.cli.app import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

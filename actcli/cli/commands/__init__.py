@@ -1,0 +1,1 @@
+"""One module per command. Each has a `command` whose docstring is its help."""

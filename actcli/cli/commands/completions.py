@@ -1,0 +1,74 @@
+import argparse
+from typing import Annotated, Any, Literal
+
+import typer
+
+from actcli.cli import parsing
+from actcli.functions.frameworks import FRAMEWORKS
+from actcli.functions.registry import NAMES, is_softmax
+from actcli.render.files import destination
+
+
+def command(
+    shell: Annotated[
+        Literal["bash", "zsh", "fish"], typer.Argument(metavar="SHELL", help="bash, zsh or fish.")
+    ],
+) -> None:
+    """Print the TAB completion script for a shell.
+
+    \b
+    Examples:
+      actcli completions bash > ~/.local/share/bash-completion/completions/actcli
+      actcli completions zsh > ~/.zfunc/_actcli
+      actcli completions fish > ~/.config/fish/completions/actcli.fish
+    """
+    import shtab
+
+    with destination(None) as screen:
+        screen.file.write(shtab.complete(_as_argparse(), shell).encode().rstrip() + b"\n")
+
+
+def _as_argparse() -> argparse.ArgumentParser:
+    """The command tree in the form that shtab reads. It never parses a command line."""
+    from actcli.cli.app import app
+
+    (_, _, own_slots), *commands = parsing.command_tree(app)
+    root = argparse.ArgumentParser(prog="actcli")
+    _add(root, own_slots, [])
+    subparsers = root.add_subparsers(dest="command")
+    for name, summary, slots in commands:
+        extra = ["softmax"] if name == "info" else []
+        _add(subparsers.add_parser(name, help=summary, description=summary), slots, extra)
+    return root
+
+
+def _add(parser: argparse.ArgumentParser, slots: list[parsing.Slot], extra: list[str]) -> None:
+    import shtab
+
+    functions = [
+        *NAMES,
+        *extra,
+        *(
+            f"{framework}.{name}"
+            for framework, meanings in FRAMEWORKS.items()
+            for name, meaning in meanings.items()
+            if meaning.spelling and not is_softmax(name)
+        ),
+    ]
+    for position, slot in enumerate(slots):
+        text = slot.help.partition(". ")[0].rstrip(".")
+        if slot.arity == "flag":
+            for flags in (
+                [slot.flags] if "--no-header" not in slot.flags else [[f] for f in slot.flags]
+            ):
+                parser.add_argument(*flags, action="store_true", help=text)
+            continue
+        choices = functions if "FN" in slot.metavar else slot.choices or None
+        action: Any = parser.add_argument(
+            *(slot.flags or [f"argument{position + 1}"]),
+            nargs="*" if slot.arity == "many" else None,
+            choices=choices,
+            help=text,
+        )
+        if slot.metavar == "FILE":
+            action.complete = shtab.FILE

@@ -1,0 +1,75 @@
+import math
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from typer import Option
+
+from actcli.analysis.precision import Precision
+from actcli.cli.options import Derivatives, Dtype, Functions, Reading, Start, Stop, Writing
+from actcli.cli.quantities import Quantity, report
+from actcli.common import UserError
+from actcli.functions.activation import Activation
+from actcli.functions.registry import resolve_all
+from actcli.inputs.numbers import Numbers, in_blocks
+from actcli.inputs.ranges import read_range, span
+
+
+class Spacing(NamedTuple):
+    start: Start = None
+    stop: Stop = None
+    step: Annotated[float | None, Option(metavar="DX", help="Distance between rows.")] = None
+    points: Annotated[int | None, Option(metavar="N", help="Number of rows, ends included.")] = None
+
+    def numbers(self, functions: Sequence[Activation]) -> Numbers:
+        start, stop = span(self.start, self.stop, [x for f in functions for x in f.f.breaks(1)])
+        step = self.step
+        if self == Spacing() and stop - start > 200:  # widened to reach a distant kink
+            step = 10.0 ** math.ceil(math.log10((stop - start) / 200))
+            start, stop = math.floor(start / step) * step, math.ceil(stop / step) * step
+        return read_range(start, stop, step, self.points)
+
+
+def command(
+    names: Functions = None,
+    *,
+    spacing: Spacing,
+    at: Annotated[str | None, Option(metavar="X...", help="Rows at these numbers.")] = None,
+    every: Annotated[
+        bool, Option("--every", help="A row for every finite value of a --dtype of up to 16 bits.")
+    ] = False,
+    derivatives: Derivatives,
+    dtype: Dtype = None,
+    writing: Writing,
+    reading: Reading,
+) -> None:
+    """Tabulate functions side by side.
+
+    \b
+    Examples:
+      actcli table sigmoid tanh --from -3 --to 3 --step 0.5 --derivative
+      actcli table relu gelu silu --at -1 0 0.5
+      actcli table gelu --dtype float16 --every -o lookup.csv
+
+    The rows run from -5 to 5 in steps of 1, and further if a kink lies outside.
+    """
+    functions, precision = resolve_all(names), Precision(dtype)
+    sources = (spacing != Spacing(), at is not None, every, reading.input is not None)
+    if sum(sources) > 1:
+        raise UserError("the rows come from one of: a range, --at, --every or --input.")
+    if at == "":
+        raise UserError("--at needs numbers after it, as in --at -1 0 1.")
+    quantities = [Quantity(f.label, f.f, order) for f in functions for order in derivatives.orders]
+    with writing.open() as output:
+        if at is not None or reading.input is not None:
+            with reading.open([at] if at else None, output) as given:
+                if given.width > 1:
+                    raise UserError("a table has one column of x. Pick it with --column.")
+                output.write(report(quantities, given, precision, bare=False))
+            return
+        if every:
+            values = precision.every_value()
+            numbers = Numbers(in_blocks(values), values.shape)
+        else:
+            numbers = spacing.numbers(functions)
+        numbers.blocks = output.track(numbers.blocks, numbers.shape[0])
+        output.write(report(quantities, numbers, precision, bare=False))

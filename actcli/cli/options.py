@@ -1,0 +1,145 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Annotated, Literal, NamedTuple
+
+from typer import Argument, Option
+
+from actcli.analysis.precision import TypeName
+from actcli.common import UserError
+from actcli.inputs.arguments import read_arguments
+from actcli.inputs.cells import CellReader
+from actcli.inputs.numbers import Hints, Numbers
+from actcli.render.output import Format, Output, open_output
+from actcli.render.terminal import say
+
+_NAMING = "such as relu, leaky_relu:alpha=0.2 or jax.gelu"
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+Function = Annotated[str, Argument(metavar="FN", help=f"A function, {_NAMING}.")]
+Functions = Annotated[
+    list[str] | None,
+    Argument(metavar="[FN]...", help=f"Functions, {_NAMING}; or all. Default: the classic eight."),
+]
+Values = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[VALUES]...", help="Numbers. Without any, --input or standard input is read."
+    ),
+]
+Dtype = Annotated[
+    TypeName | None,
+    Option(
+        "--dtype",
+        metavar="TYPE",
+        help="Round inputs and results to float32, float16, bfloat16, float8_e4m3fn or "
+        "float8_e5m2 (or float64).",
+    ),
+]
+Start = Annotated[float | None, Option("--from", metavar="X", help="Start of the range.")]
+Stop = Annotated[float | None, Option("--to", metavar="X", help="End of the range.")]
+Order = Annotated[
+    int, Option("--order", metavar="N", min=0, max=2, help="0 for f, 1 for f', 2 for f''.")
+]
+PlotFile = Annotated[
+    str | None, Option("--plot", metavar="FILE", help="Also save a picture: .png, .svg or .pdf.")
+]
+
+
+class Derivatives(NamedTuple):
+    derivative: Annotated[bool, Option("--derivative", "-d", help="Add f'.")] = False
+    order: Annotated[
+        int,
+        Option("--order", metavar="N", min=0, max=2, help="Add derivatives up to order 1 or 2."),
+    ] = 0
+
+    @property
+    def orders(self) -> range:
+        return range(max(self.order, self.derivative) + 1)
+
+
+class Writing(NamedTuple):
+    format: Annotated[
+        Format | None,
+        Option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            case_sensitive=False,
+            help="table, plain, csv, json, markdown or npy. Default: table on a terminal, "
+            "else plain.",
+        ),
+    ] = None
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Write a file; its suffix sets the format."),
+    ] = None
+    digits: Annotated[
+        int | None, Option("--digits", metavar="N", min=1, max=17, help="Significant digits.")
+    ] = None
+
+    def open(self) -> AbstractContextManager[Output]:
+        return open_output(self.output, self.format, self.digits)
+
+
+class Reading(NamedTuple):
+    input: Annotated[
+        str | None,
+        Option("--input", "-i", metavar="FILE", help="Read text or .npy; - is standard input."),
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        Option(
+            "--column", "-c", metavar="NAME|N", help="Read only this column (from 1). Repeatable."
+        ),
+    ] = None
+    delimiter: Annotated[
+        str | None,
+        Option("--delimiter", metavar="CHAR", help="What separates cells: , ; | tab or space."),
+    ] = None
+    decimal: Annotated[
+        Literal[".", ","] | None, Option("--decimal", metavar="MARK", help="Decimal mark: . or ,")
+    ] = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row is a header.")
+    ] = None
+    skip_rows: Annotated[
+        int, Option("--skip-rows", metavar="N", min=0, help="Ignore the first N lines.")
+    ] = 0
+
+    @contextmanager
+    def open(self, values: Sequence[str] | None, output: Output) -> Iterator[Numbers]:
+        """The arguments if there are any, else the file, else standard input."""
+        reader, hints = CellReader(), self._hints()
+        if values and list(values) != ["-"]:
+            if self.input or self.column:
+                raise UserError("give numbers either as arguments or with --input, not both.")
+            yield read_arguments(values, hints, reader)
+        else:
+            from actcli.inputs.files import read_file
+            from actcli.inputs.stream import Stream
+
+            stream = Stream(self.input)
+            with stream.file:
+                if self.input is None and not values and stream.file.isatty():
+                    raise UserError(
+                        "no numbers given. Usage: name a file with --input, pipe them in, or "
+                        "type them as arguments, as in `actcli eval relu -1 0 2`."
+                    )
+                numbers = read_file(stream, hints, reader)
+                numbers.blocks = output.track(numbers.blocks, stream.share_read)
+                yield numbers
+        if reader.missing:
+            count = (
+                "1 missing value was"
+                if reader.missing == 1
+                else f"{reader.missing:,} missing values were"
+            )
+            say("note", f"{count} read as nan.")
+
+    def _hints(self) -> Hints:
+        delimiter = _DELIMITER_NAMES.get((self.delimiter or "").lower(), self.delimiter)
+        if delimiter is not None and delimiter not in set(",;|:\t ~^/&!@"):
+            raise UserError(f"--delimiter {delimiter[:20]}: give one of , ; | : tab or space.")
+        return Hints(self.column or (), delimiter, self.decimal, self.header, self.skip_rows)

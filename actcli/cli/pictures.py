@@ -1,0 +1,24 @@
+"""--plot, for the commands whose main result is a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from actcli.render.chart import Bars, Chart
+
+
+@contextmanager
+def optional_picture(
+    path: str | None,
+) -> Iterator[Callable[[Callable[[], Chart | Bars]], list[str]]]:
+    """Gives a function that builds and saves the picture if one is wanted, and returns notes."""
+    if path is None:
+        yield lambda build: []
+        return
+    from actcli.render.pictures import Look, picture_file
+
+    with picture_file(path, Look()) as save:
+        yield lambda build: [f"Saved {save(build())}"]
