@@ -10,6 +10,9 @@ def main() -> None:
     # Starting OpenBLAS's threads and scanning NumPy's modules for garbage are a third of a run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
+    # Once glibc has freed a block this large it keeps its heap, instead of handing it back and
+    # faulting it in again for every block of numbers. Untouched, it costs no memory.
+    bytes(16 << 20)
     # As an exception, a kill still removes a half-written file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

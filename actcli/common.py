@@ -7,8 +7,8 @@ import numpy as np
 
 Array: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.float64]]"
 
-# NumPy's temporaries stay in the processor's cache at this many values.
-BLOCK_VALUES = 16_384
+# Enough to hide the cost of a NumPy call, and few enough to stay in the processor's cache.
+BLOCK_VALUES = 65_536
 
 
 class UserError(Exception):

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from actcli.analysis.precision import Precision
-from actcli.common import BLOCK_VALUES, Array
+from actcli.common import Array
 from actcli.functions.shape import Shape
 
 WORST_ROWS = 5
@@ -30,10 +30,8 @@ class KernelCheck:
         self._profile = np.full(2**19, -1.0) if keep_profile else None
 
     def add(self, pairs: Array) -> None:
-        for start in range(0, len(pairs), BLOCK_VALUES):
-            self._add_block(pairs[start : start + BLOCK_VALUES])
-
-    def _add_block(self, pairs: Array) -> None:
+        if not len(pairs):
+            return
         x, output = (self.precision.rounded(np.ascontiguousarray(part)) for part in pairs.T)
         true = self.f(x, self.order)
         due = self.precision.rounded(true)

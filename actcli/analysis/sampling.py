@@ -19,7 +19,7 @@ def sample_points(low: float, high: float, count: int, shapes: Iterable[Shape]) 
     beside = [np.nextafter(joints, -np.inf), np.nextafter(joints, np.inf)]
     x: Array = np.sort(np.concatenate([even, sizes, -sizes, joints, *beside, [0.0, low, high]]))
     x = x[(low <= x) & (x <= high)]
-    return x[np.append(True, np.diff(x) > 0)]
+    return x.compress(np.append(True, np.diff(x) > 0))
 
 
 def with_gaps(x: Array, y: Array, jumps: Iterable[float]) -> Array:

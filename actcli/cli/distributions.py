@@ -51,12 +51,9 @@ class Distributions:
     def _results(self) -> Iterator[tuple[Column, Softmax]]:
         """Each block's row numbers and distribution."""
         done = 0
-        for block in self._rows:
-            step = BLOCK_VALUES // self.size + 1
-            for start in range(0, len(block) or 1, step):
-                rows = block[start : start + step]
-                yield np.arange(done, done + len(rows)) + 1, self._computed(rows, done + 1)
-                done += len(rows)
+        for rows in self._rows:
+            yield np.arange(done, done + len(rows)) + 1, self._computed(rows, done + 1)
+            done += len(rows)
 
     def _true(self, result: Softmax) -> Array:
         return result.log_probabilities if self.log else result.probabilities

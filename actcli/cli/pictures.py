@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,5 +20,12 @@ def optional_picture(
         return
     from actcli.render.pictures import Look, picture_file
 
-    with picture_file(path, Look()) as save:
-        yield lambda build: [f"Saved {save(build())}"]
+    with ExitStack() as opened:
+        draw = opened.enter_context(picture_file(path, Look()))
+
+        def save(build: Callable[[], Chart | Bars]) -> list[str]:
+            name = draw(build())
+            opened.close()  # in place now, whatever becomes of the table
+            return [f"Saved {name}"]
+
+        yield save

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.analysis.precision import Precision
-from actcli.common import Array
+from actcli.common import BLOCK_VALUES, Array
 from actcli.functions.shape import Shape, Side
 from actcli.inputs.numbers import Numbers
 from actcli.render.report import Bare, Batch, Column, Report, Screen, Table, View, objects
+
+# Values in an input of known length; text, whose length is not known, never reaches it.
+_WORTH_THREADS = 1_000_000
 
 
 class Quantity(NamedTuple):
@@ -39,7 +43,7 @@ def report(
         return [x, *(precision.rounded(quantity.true(x)) for quantity in quantities)]
 
     def table() -> Table:
-        rows = numbers.rows()
+        rows = numbers.rows(BLOCK_VALUES // (1 + len(quantities)))
         if numbers.width == 1:
             names = ["x", *(quantity.name for quantity in quantities)]
         else:
@@ -52,7 +56,14 @@ def report(
             _numbered(numbers), lambda batch: _view(batch, quantities, numbers, precision)
         )
 
-    alone = Bare((results(x)[1] for x in numbers.blocks), numbers.shape, precision.storage)
+    def result_blocks() -> Iterator[Array]:
+        if math.prod(numbers.shape) < _WORTH_THREADS:
+            return (results(x)[1] for x in numbers.blocks)
+        from actcli.analysis.parallel import parallel_map
+
+        return parallel_map(lambda x: results(x)[1], numbers.blocks)
+
+    alone = Bare(result_blocks(), numbers.shape, precision.storage)
     return Report(table, alone if bare else None, screen)
 
 

@@ -172,15 +172,15 @@ def mish() -> Shape:
     # With e = exp(x), tanh(softplus(x)) = e (e + 2) / (e^2 + 2e + 2): everything is rational in e.
     def value(x: Array) -> Array:
         e, drop = lifted_exp(Pair(np.minimum(x, 40)))
-        gate: Array = e / (1 + (e - e / (e + 2)))
-        return gate * x.clip(-SETTLED) * drop
+        gated: Array = np.maximum(x, -SETTLED) * (e / (1 + (e - e / (e + 2))))
+        return gated * drop
 
     def slope(x: Array) -> Array:
         near = x.clip(-SETTLED, 40)
         e, drop = lifted_exp(Pair(near))
-        bottom = polynomial(e, (4, 8, 8, 4, 1))
-        left = polynomial(e, (4 * near + 4, 4 * near + 6, 4, 1)) * e / bottom * drop
-        right = 1 + polynomial(e, (-4, 4 * near - 4, 4 * near - 2)) / bottom
+        bottom: Array = polynomial(e, (4, 8, 8, 4, 1))
+        left: Array = polynomial(e, (4 * near + 4, 4 * near + 6, 4, 1)) * e / bottom * drop
+        right: Array = 1 + polynomial(e, (-4, 4 * near - 4, 4 * near - 2)) / bottom
         return np.where(x > 0, right, left)
 
     def curvature(x: Array) -> Array:

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from actcli.common import Array, UserError
-from actcli.inputs.cells import BadCell, CellReader, json_floats
+from actcli.inputs.cells import BadCell, CellReader, json_floats, with_plain_minus
 from actcli.inputs.lines import count_lines, without_comments
 from actcli.inputs.numbers import MAX_ROW_VALUES, Numbers, check_row_length
 
@@ -68,7 +68,7 @@ class _Scanner:
             raise UserError(f"{self.source}: a '[' is never closed. Was the list cut short?")
 
     def _values(self, chunk: bytes) -> Array:
-        chunk = without_comments(chunk)
+        chunk = with_plain_minus(without_comments(chunk))
         if b"(" in chunk or b")" in chunk or b"=" in chunk:
             chunk = _WRAPPING.sub(b" ", chunk)
         spaced = chunk.translate(_TO_SPACES)

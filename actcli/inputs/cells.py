@@ -65,6 +65,11 @@ def tidied(text: str) -> str:
     return text.strip().strip("\"'").strip().translate(_TYPOGRAPHIC)
 
 
+def with_plain_minus(chunk: bytes) -> bytes:
+    """Spares a file full of typographic minus signs the way through `tidied`, cell by cell."""
+    return chunk if chunk.isascii() else chunk.replace("−".encode(), b"-")
+
+
 def json_floats(listing: bytes | bytearray) -> Array | None:
     """The numbers of a flat JSON array, or None. Twice as fast as splitting into cells."""
     if b"t" in listing or b"f" in listing:  # true and false would pack as 1 and 0

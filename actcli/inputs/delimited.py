@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from actcli.common import Array, UserError, quoted
-from actcli.inputs.cells import SWAP_MARKS, BadCell, CellReader, json_floats
+from actcli.inputs.cells import SWAP_MARKS, BadCell, CellReader, with_plain_minus
+from actcli.inputs.grid import Grid
 from actcli.inputs.layout import SAMPLE_ROWS, Layout, NoData, find_layout
 from actcli.inputs.lines import (
-    NEWLINE,
     count_lines,
     cut_after,
     peek,
@@ -23,7 +23,6 @@ from actcli.inputs.rows import BLANKS, BrokenQuote, Row, split_rows
 
 _SAMPLE_BYTES = 1 << 20
 _MAX_PREAMBLE_BYTES = 1 << 24
-_COMMA, _QUOTE, _SPACE = b'," '
 
 
 def read_delimited(
@@ -86,83 +85,25 @@ class _Parser:
             raise UserError(f"{problem}.")
 
     def _values(self, original: bytes) -> Array:
-        chunk = original.translate(self.marks) if self.marks else original
-        if not self.needs_tidying and (values := self._as_json(chunk)) is not None:
-            return values
-        tidy = self._tidied(chunk)
-        self.needs_tidying = tidy != chunk
-        if self.needs_tidying and (values := self._as_json(tidy)) is not None:
-            return values
-        if self._separators(tidy) is not None:
-            cells = tidy.replace(self.delimiter, b"\n").split(b"\n")[:-1]
-        else:
+        width = self.layout.width
+        chunk = with_plain_minus(original.translate(self.marks) if self.marks else original)
+        grid = Grid(chunk, self.delimiter, width)
+        values = None if self.needs_tidying else grid.json_floats()
+        if values is None:
+            grid = grid.tidied(self.layout.delimiter == BLANKS, self.layout.trailing_delimiter)
+            self.needs_tidying = grid.text != chunk
+            values = grid.json_floats() if self.needs_tidying else None
+        if values is not None:
+            picks = self.layout.picks
+            return values if self.picks_all else values.reshape(-1, width)[:, picks].reshape(-1)
+        cells = grid.cells()
+        if cells is None:
             texts = [cell for row in self._rows(original) for cell in row.cells]
             cells = "\0".join([*texts, ""]).encode().translate(self.marks).split(b"\0")[:-1]
         try:
             return self.reader.floats(self._picked(cells), self.layout.grouped)
         except BadCell as bad:
             raise self._located(bad, original) from None
-
-    def _separators(self, chunk: bytes) -> np.ndarray[tuple[int, ...], np.dtype[np.bool]] | None:
-        """Where the cells end, if every line has the same number of them and no quotes."""
-        if b'"' in chunk:
-            return None
-        codes = np.frombuffer(chunk, np.uint8)
-        ends = codes == NEWLINE
-        if self.layout.width == 1:
-            return None if self.delimiter in chunk else ends
-        separators = ends | (codes == self.delimiter[0])
-        found = np.flatnonzero(separators)
-        last_cells = found[self.layout.width - 1 :: self.layout.width]
-        is_grid = (
-            found.size == np.count_nonzero(ends) * self.layout.width and ends[last_cells].all()
-        )
-        return separators if is_grid else None
-
-    def _as_json(self, chunk: bytes) -> Array | None:
-        separators = self._separators(chunk)
-        if separators is None or not chunk:
-            return None
-        listing = bytearray(len(chunk) + 1)
-        codes = np.frombuffer(chunk, np.uint8)
-        commas = (_COMMA - codes) * separators.view(np.uint8)
-        np.add(codes, commas, out=np.frombuffer(listing, np.uint8)[1:])
-        listing[0], listing[-1] = b"[]"
-        values = json_floats(listing)
-        if values is None or values.size != np.count_nonzero(separators):
-            return None
-        if self.picks_all:
-            return values
-        return values.reshape(-1, self.layout.width)[:, self.layout.picks].reshape(-1)
-
-    def _tidied(self, chunk: bytes) -> bytes:
-        """Without empty rows, padding between columns, and quotes that protect nothing."""
-        if self.layout.delimiter == BLANKS and (b" " in chunk or b"\t" in chunk):
-            codes = np.frombuffer(chunk.replace(b"\t", b" "), np.uint8)
-            repeated = (codes == _SPACE) & (np.roll(codes, 1) <= _SPACE)
-            chunk = codes[~repeated].tobytes().replace(b" \n", b"\n")
-        codes = np.frombuffer(chunk, np.uint8)
-        starts = np.roll(codes == NEWLINE, 1)
-        if (starts & ((codes <= _SPACE) | (codes == self.delimiter[0]))).any():
-            empty_row = rb"\n[ \t%s]*(?=\n)" % re.escape(self.delimiter)
-            chunk = re.sub(empty_row, b"", b"\n" + chunk)[1:]
-        if self.layout.trailing_delimiter:
-            chunk = chunk.replace(self.delimiter + b"\n", b"\n")
-        return self._unquoted(chunk) if b'"' in chunk else chunk
-
-    def _unquoted(self, chunk: bytes) -> bytes:
-        codes = np.frombuffer(chunk, np.uint8)
-        separators = (codes == NEWLINE) | (codes == self.delimiter[0])
-        marks = np.flatnonzero(separators | (codes == _QUOTE))
-        quotes = np.flatnonzero(codes[marks] == _QUOTE)
-        opening, closing = quotes[0::2], quotes[1::2]
-        around_whole_cells = (
-            np.array_equal(opening + 1, closing)
-            and separators[marks[opening] - 1].all()
-            and separators[marks[closing] + 1].all()
-        )
-        has_empty_row = self.layout.width > 1 and b'\n""' + self.delimiter + b'""' in b"\n" + chunk
-        return chunk.translate(None, b'"') if around_whole_cells and not has_empty_row else chunk
 
     def _rows(self, chunk: bytes) -> Iterator[Row]:
         width = self.layout.width

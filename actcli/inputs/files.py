@@ -25,6 +25,9 @@ def read_file(stream: Stream, hints: Hints, reader: CellReader) -> Numbers:
             raise UserError(
                 f"{stream.name} is a binary file: {description}. Give actcli text or one .npy."
             )
+    from actcli.inputs.background import read_ahead
     from actcli.inputs.text import read_text
 
-    return read_text(stream, hints, reader)
+    numbers = read_text(stream, hints, reader)
+    numbers.blocks = read_ahead(numbers.blocks, reader)
+    return numbers

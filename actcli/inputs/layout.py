@@ -13,7 +13,7 @@ from actcli.inputs.cells import tidied
 from actcli.inputs.dialect import find_decimal, find_delimiter
 from actcli.inputs.lines import without_comments
 from actcli.inputs.numbers import MAX_ROW_VALUES, Hints, check_row_length
-from actcli.inputs.rows import BLANKS, Row, kind, split_rows
+from actcli.inputs.rows import Row, kind, split_rows
 
 SAMPLE_ROWS = 200
 _JUDGED_COLUMNS = 32
@@ -38,8 +38,8 @@ class NoData(UserError):
 def find_layout(head: bytes, hints: Hints, source: str) -> Layout:
     sample = _first_rows(without_comments(head).decode())
     delimiter = find_delimiter(sample, hints, source)
-    if sample.count(delimiter) > MAX_ROW_VALUES and delimiter != BLANKS:
-        check_row_length(max(line.count(delimiter) for line in sample.split("\n")), source)
+    for line in sample.split("\n") if len(sample) > MAX_ROW_VALUES else ():
+        check_row_length(len(line.split(delimiter.strip(" ") or None, MAX_ROW_VALUES)), source)
     rows = list(split_rows(sample, delimiter, strict=False))
     above, body = _split_at_data(rows, hints, source)
     header = _header(above, body, delimiter, sample)
@@ -51,7 +51,6 @@ def find_layout(head: bytes, hints: Hints, source: str) -> Layout:
 
     filled = max(_filled_length(cells) for cells in (header or [], *(row.cells for row in body)))
     width = max(1, min(len(body[0].cells), filled))
-    check_row_length(width, source)
     skip = int(width > 1 and header is not None and not header[0].strip() and _is_index(body))
     names = [name.strip() for name in header[skip:width]] if header else None
     picks: Sequence[int] = range(skip, width)

@@ -16,6 +16,7 @@ from actcli.inputs.stream import Stream
 
 _READ_VALUES = 1 << 17
 _BAND_VALUES = 1 << 21
+_MAPPED_VALUES = 1 << 19
 
 
 def read_npy(stream: Stream) -> Numbers:
@@ -84,7 +85,7 @@ def _transposed(stream: Stream, shape: tuple[int, ...], dtype: np.dtype[Any]) ->
             file = spool
         offset, count = file.tell(), math.prod(shape)
         band_rows = max(1, _BAND_VALUES * shape[0] // count)
-        group = max(1, _BAND_VALUES * shape[-1] // count)
+        group = max(1, _MAPPED_VALUES * shape[-1] // count)
         for row in range(0, shape[0], band_rows):
             band = np.empty((min(band_rows, shape[0] - row), *shape[1:]))
             for column in range(0, shape[-1], group):

@@ -51,10 +51,15 @@ class Numbers:
     def width(self) -> int:
         return 1 if self.is_vector else self.shape[-1]
 
-    def rows(self) -> Iterator[Array]:
-        """Blocks of whole rows. A vector is one column."""
+    def rows(self, values: int = BLOCK_VALUES) -> Iterator[Array]:
+        """Blocks of whole rows, of about that many values at most. A vector is one column."""
         check_row_length(self.width, "the input")
-        return self._whole_rows()
+        step = values // self.width + 1
+        return (
+            rows[start : start + step]
+            for rows in self._whole_rows()
+            for start in range(0, len(rows) or 1, step)
+        )
 
     def _whole_rows(self) -> Iterator[Array]:
         held: list[Array] = []

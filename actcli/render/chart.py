@@ -64,8 +64,9 @@ class Panel(NamedTuple):
         cap = max(size for size in sizes if size <= ordinary)
         cap = cap if cap == sizes[-1] else max(cap, reach)
         low, high = min(low for low, _ in ends), max(high for _, high in ends)
-        # An asymptote belongs in the picture when the curve has come most of the way.
-        near = [y for s in self.series for y in s.levels if 2 * low - high <= y <= 2 * high - low]
+        # The x axis or an asymptote belongs in the picture when the curve has come most of the way.
+        levels = [0.0, *(y for series in self.series for y in series.levels)]
+        near = [y for y in levels if 2 * low - high <= y <= 2 * high - low]
         low, high = min([max(low, -cap), *near]), max([min(high, cap), *near])
         if high - low <= max(1e-12 * abs(high), 1e-280):
             size = abs(high) if abs(high) > 1e-280 else 1.0

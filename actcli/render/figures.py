@@ -18,11 +18,11 @@ from matplotlib.figure import Figure  # noqa: E402
 
 from actcli.common import UserError  # noqa: E402
 from actcli.render.chart import Bars, Chart, Panel  # noqa: E402
-from actcli.render.panels import DARK, LIGHT, Theme, draw_panel  # noqa: E402
+from actcli.render.panels import DARK, LIGHT, Theme, draw_panel, point_text  # noqa: E402
 from actcli.render.pictures import MAX_PIXELS, Look  # noqa: E402
 from actcli.render.spelling import printable, readable  # noqa: E402
 
-_LEGEND_INSIDE = 4
+_LEGEND_INSIDE, _LEGEND_COLUMN = 4, 16  # lines
 
 
 def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
@@ -59,6 +59,8 @@ def _settings(theme: Theme) -> Any:
         **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), theme.faint),
         **dict.fromkeys(("grid.color", "legend.edgecolor"), theme.grid),
         "font.size": 12,
+        "figure.constrained_layout.w_pad": 0.1,
+        "figure.constrained_layout.h_pad": 0.08,
         "text.parse_math": False,
         "text.usetex": False,
         "axes.axisbelow": True,
@@ -80,9 +82,9 @@ def _natural_size(content: Chart | Bars) -> tuple[float, float]:
         return 8, max(3, 1.5 + 0.36 * len(content.labels))
     panels = content.cells[0]
     if len(content.cells) == 1:
-        curves = len(panels[0].series)
-        beside = 0 if curves <= _LEGEND_INSIDE else 2 if curves <= 16 else 4.5
-        return 8 + beside, (5 if curves <= 16 else 6) + 2.2 * (len(panels) - 1)
+        lines = _line_count(_legend_labels(panels[0]))
+        beside = 0 if lines <= _LEGEND_INSIDE else 2.5 * math.ceil(lines / _LEGEND_COLUMN)
+        return 8 + beside, (5 if lines <= _LEGEND_COLUMN else 6) + 2.2 * (len(panels) - 1)
     columns = _grid_columns(content)
     rows = math.ceil(len(content.cells) / columns)
     return max(8, 2.7 * columns), 0.6 + rows * max(2.3, 0.5 + 1.5 * len(panels), 3.4 / rows)
@@ -91,15 +93,27 @@ def _natural_size(content: Chart | Bars) -> tuple[float, float]:
 def _draw_overlay(figure: Figure, chart: Chart, theme: Theme) -> None:
     panels = chart.cells[0]
     stack = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    handles = [draw_panel(a, p, chart, theme) for a, p in zip(stack, panels, strict=True)][0]  # noqa: RUF015
+    handles, *_ = (draw_panel(a, p, chart, theme) for a, p in zip(stack, panels, strict=True))
     stack[-1].set_xlabel(chart.x_label)
     figure.align_ylabels()
-    labels = [printable(series.label) for series in panels[0].series]
-    if len(labels) > _LEGEND_INSIDE:
-        columns = math.ceil(len(labels) / 16)
+    labels = _legend_labels(panels[0])
+    if _line_count(labels) > _LEGEND_INSIDE:
+        columns = math.ceil(_line_count(labels) / _LEGEND_COLUMN)
         figure.legend(handles, labels, loc="outside right center", ncols=columns, frameon=False)
     elif labels != [chart.title]:
         stack[0].legend(handles, labels, loc="best")
+
+
+def _legend_labels(panel: Panel) -> list[str]:
+    shared = len(panel.series) > 1
+    return [
+        "\n".join([printable(s.label), *(point_text(t, ", ") for t in s.tangents if shared)])
+        for s in panel.series
+    ]
+
+
+def _line_count(labels: Sequence[str]) -> int:
+    return sum(label.count("\n") + 1 for label in labels)
 
 
 def _draw_grid(figure: Figure, chart: Chart, theme: Theme) -> None:

@@ -57,7 +57,7 @@ def _write_errors(name: str) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise
+        pass  # the reader has what it wanted; a failed check still gets its exit status
     except OSError as error:
         raise UserError(f"cannot write {name}: {error.strerror or error}.") from None
 

@@ -108,7 +108,11 @@ def _draw_series(axes: Axes, series: Series, panel: Panel, theme: Theme, small: 
             axes.plot(dot.x, dot.y, "o", color=colour, mfc=face, mew=1.6, ms=5 if crowded else 7.5,
                       zorder=3 + dot.filled)  # fmt: skip
     for tangent in series.tangents:
-        _draw_tangent(axes, tangent, colour, 0 if small else series.colour, theme, small)
+        if axes.get_ylim()[0] <= tangent.y <= axes.get_ylim()[1]:
+            alone = len(panel.series) == 1
+            _draw_tangent(axes, tangent, colour, theme.ink if alone else colour, theme)
+            if alone:  # several labels would cover each other, so the legend holds them
+                _label_point(axes, tangent, series, colour, theme, small)
     return line
 
 
@@ -117,30 +121,28 @@ def _layered_width(series: Series, panel: Panel) -> float:
     return 2.5 if len(panel.series) == 1 else 1.9 + 1.4 * above / (len(panel.series) - 1)
 
 
-def _draw_tangent(
-    axes: Axes, tangent: Tangent, colour: str, rank: int, theme: Theme, small: bool
+def _draw_tangent(axes: Axes, tangent: Tangent, colour: str, ink: str, theme: Theme) -> None:
+    left, right = axes.get_xlim()
+    run = np.array([left - right, right - left]) / 5
+    for slope in tangent.slopes:
+        axes.plot(tangent.x + run, tangent.y + slope * run, color=ink, lw=1.2, ls="--", zorder=4)
+    axes.plot(tangent.x, tangent.y, "D", color=colour, mec=theme.ink, zorder=5, clip_on=False)
+
+
+def _label_point(
+    axes: Axes, tangent: Tangent, series: Series, colour: str, theme: Theme, small: bool
 ) -> None:
-    x, y, slopes = tangent
-    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    if not bottom <= y <= top:
-        return
-    run = (right - left) / 5
-    for slope in slopes:
-        axes.plot([x - run, x + run], [y - slope * run, y + slope * run], color=theme.ink,
-                  linewidth=1.1, linestyle=(0, (5, 2)), zorder=4)  # fmt: skip
-    axes.plot(x, y, "D", color=colour, mec=theme.ink, ms=6.5, zorder=5, clip_on=False)
-    text = f"({readable(x)}, {readable(y, 4)})"
-    if slopes:
-        text += "\nslope " + " | ".join(readable(slope, 4) for slope in slopes)
-    # The label goes to a corner that the curve leaves free, and stays inside the axes.
-    rising = sum(slopes) >= 0
-    below = (y - bottom) / (top - bottom) > (0.3 if rank % 2 else 0.6)
-    rightward = below == rising
-    across = (x - left) / (right - left)
-    rightward = across < 0.25 or (rightward and across < 0.75)
+    """In a corner that the curve leaves free, and inside the axes."""
+    across, up = axes.transLimits.transform((tangent.x, tangent.y))
+    step = (series.x[-1] - series.x[0]) / 100
+    before, after = np.interp([tangent.x - step, tangent.x + step], series.x, series.y)
+    rising, below = after >= before, up > 0.5
+    if not 0.25 < across < 0.75 and 0.2 < up < 0.8:
+        below = rising == (across < 0.5)
+    rightward = below == rising if 0.25 < across < 0.75 else across < 0.5
     label = axes.annotate(
-        text.replace("-", "\N{MINUS SIGN}"),
-        (x, y),
+        point_text(tangent, "\n"),
+        (tangent.x, tangent.y),
         xytext=(10 if rightward else -10, -10 if below else 10),
         textcoords="offset points",
         ha="left" if rightward else "right",
@@ -150,3 +152,10 @@ def _draw_tangent(
         zorder=6,
     )
     label.set_in_layout(False)
+
+
+def point_text(tangent: Tangent, separator: str) -> str:
+    text = f"({readable(tangent.x)}, {readable(tangent.y, 4)})"
+    if tangent.slopes:
+        text += f"{separator}slope " + " | ".join(readable(slope, 4) for slope in tangent.slopes)
+    return text.replace("-", "\N{MINUS SIGN}")

@@ -68,12 +68,11 @@ def command(
     ):
         names = None if labels is None else _split(labels)
         distributions = Distributions(numbers, names, sampling, log, Precision(dtype))
-        notes = save(lambda: _bars(distributions))
         if target is not None:
             report = distributions.loss(target)
         else:
             report = distributions.jacobian() if jacobian else distributions.probabilities()
-        output.write(report._replace(notes=notes))
+        output.write(report._replace(notes=save(lambda: _bars(distributions))))
 
 
 def _split(labels: str) -> list[str]:
