@@ -9,7 +9,7 @@ import numpy as np
 
 from actcli.analysis.precision import Precision
 from actcli.cli.quantities import rounding_columns
-from actcli.common import BLOCK_VALUES, Array, UserError, quoted, suggestion
+from actcli.common import BLOCK_VALUES, Array, UserError, counted, quoted, suggestion
 from actcli.functions.softmax import Sampling, Softmax, softmax
 from actcli.inputs.numbers import Numbers, in_blocks
 from actcli.render.report import Bare, Batch, Column, Report, Screen, Table, View, objects
@@ -42,7 +42,7 @@ class Distributions:
             self.size, self.labels = numbers.width, labels or numbers.names
         if labels is not None and len(labels) != self.size:
             raise UserError(
-                f"--labels names {len(labels)} classes, but there are {self.size:,} logits."
+                f"--labels names {counted(len(labels), 'class')} for {counted(self.size, 'logit')}."
             )
 
     def _computed(self, rows: Array, first_row: int = 1) -> Softmax:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 from typer import Argument, Option
 
 from actcli.analysis.precision import TypeName
-from actcli.common import UserError
+from actcli.common import UserError, counted
 from actcli.inputs.arguments import read_arguments
 from actcli.inputs.cells import CellReader
 from actcli.inputs.numbers import Hints, Numbers
@@ -131,12 +131,7 @@ class Reading(NamedTuple):
                 numbers.blocks = output.track(numbers.blocks, stream.share_read)
                 yield numbers
         if reader.missing:
-            count = (
-                "1 missing value was"
-                if reader.missing == 1
-                else f"{reader.missing:,} missing values were"
-            )
-            say("note", f"{count} read as nan.")
+            say("note", f"{counted(reader.missing, 'missing value')} read as nan.")
 
     def _hints(self) -> Hints:
         delimiter = _DELIMITER_NAMES.get((self.delimiter or "").lower(), self.delimiter)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from actcli.common import Array, UserError, quoted
+from actcli.common import Array, UserError, counted, quoted
 from actcli.inputs.cells import SWAP_MARKS, BadCell, CellReader, with_plain_minus
 from actcli.inputs.grid import Grid
 from actcli.inputs.layout import SAMPLE_ROWS, Layout, NoData, find_layout
@@ -117,7 +117,7 @@ class _Parser:
             else:
                 raise UserError(
                     f"{self.source}, line {row.line}: the row {_shown(row)} has "
-                    f"{len(row.cells)} cells, but the first row of data "
+                    f"{counted(len(row.cells), 'cell')}, but the first row of data "
                     f"(line {self.layout.first_line}) has {width}. If that row is a title, "
                     "pass --skip-rows; if cells are split wrongly, --delimiter or --decimal."
                 )

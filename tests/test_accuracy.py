@@ -1,0 +1,80 @@
+"""Every function and order against mpmath."""
+
+import math
+from fractions import Fraction
+
+import mpmath as mp
+import numpy as np
+import oracle
+import pytest
+
+from actcli.functions import gated, normal, primitives
+from actcli.functions.registry import CATALOGUE, resolve
+
+SPELLINGS = [*CATALOGUE, *oracle.VARIANTS]
+
+
+def test_the_oracle_covers_the_catalogue():
+    assert set(CATALOGUE) == set(oracle.DEFINITIONS)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_within_budget_over_the_whole_line(spelling):
+    f, xs = resolve(spelling).f, oracle.sweep(spelling, 500, seed=7)
+    computed = [f(xs, order) for order in range(3)]
+    errors = oracle.errors(spelling, xs, computed)
+    for order, budget in enumerate(oracle.BUDGET):
+        assert errors[order].max() <= budget, (order, xs[errors[order].argmax()])
+        assert not np.signbit(computed[order][computed[order] == 0]).any()
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_infinity_gives_the_limit_and_nan_gives_nan(spelling):
+    f = resolve(spelling).f
+    for order in range(3):
+        assert math.isnan(f.at(math.nan, order))
+        for sign in (-1, 1):
+            far = oracle.truth(spelling, sign * 1e200)[order]
+            limit = mp.sign(far) * math.inf if abs(far) > 1e150 else 0 if abs(far) < 1e-150 else far
+            assert f.at(sign * math.inf, order) == float(limit)
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_one_value_equals_the_same_value_among_many(name):
+    f, xs = resolve(name).f, oracle.sweep(name, 60, seed=1)
+    for order in range(3):
+        assert f(xs, order).tolist() == [f.at(x, order) for x in xs]
+
+
+@pytest.mark.parametrize("beta", ["1", "0.1", "-3", "0"])
+@pytest.mark.parametrize("order", [1, 2])
+def test_derivative_by_silu_beta(beta, order):
+    by_beta = resolve(f"silu:beta={beta}").with_respect_to("beta")
+    for x in (-700.5, -30.0, -1.5, 1e-9, 0.0, 2.0, 45.0):
+        with mp.workprec(4000):
+            true = (oracle.sigmoid(oracle.Jet(float(beta), 1) * x) * x).terms[order]
+        assert oracle.ulps(by_beta.at(x, order), true) <= 8
+
+
+def test_the_oracles_roots_are_roots():
+    for (name, order), roots in oracle.ROOTS.items():
+        for root in roots:
+            before, after = (oracle.truth(name, root + shift)[order] for shift in (-1e-4, 1e-4))
+            assert before * after < 0
+
+
+def test_constants_derive_again():
+    def exact(number):
+        ratio = Fraction(number)
+        return mp.mpf(ratio.numerator) / ratio.denominator
+
+    def bump(y):
+        a = 5 * (1 + y) / (1 - y)
+        return (a + 0.8) * mp.ncdf(-a) * mp.exp(a * a / 2) - 0.4
+
+    with mp.workdps(60):
+        assert abs(exact(normal.PEAK) - 1 / mp.sqrt(2 * mp.pi)) < 1e-38
+        assert abs(exact(gated.GELU_TANH_RATE) - mp.sqrt(8 / mp.pi)) < 1e-38
+        assert abs(exact(primitives.LIFT.hi) + primitives.LIFT.lo - 512 * mp.log(2)) < 1e-29
+        fit = mp.chebyfit(bump, [-1, mp.mpf(35) / 45], len(normal.TAIL_FIT), asc=True)
+    assert normal.TAIL_FIT == tuple(map(float, fit))  # noqa: SIM300

@@ -1,0 +1,136 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+
+
+@pytest.fixture
+def drawn(cli, monkeypatch):
+    """Runs a command and returns the figure that it saved."""
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
+    return lambda line, **more: cli(line, **more).succeeded() and figures[-1]
+
+
+def curves(axes):
+    return [line for line in axes.lines if len(line.get_xdata()) > 100]
+
+
+def dots(axes):
+    return {
+        (*line.get_xydata()[0], line.get_markerfacecolor() == line.get_color())
+        for line in axes.lines
+        if line.get_marker() == "o"
+    }
+
+
+def test_default_names_never_replace_a_file(cli):
+    assert cli("plot sigmoid --derivative --dpi 30").out == "sigmoid.png\n"
+    first = Path("sigmoid.png").read_bytes()
+    assert cli("plot sigmoid --dpi 30").out == "sigmoid-2.png\n"
+    assert Path("sigmoid.png").read_bytes() == first
+    assert cli("plot relu hard_sigmoid:slope=1/5 --dpi 30").out == "relu-hard_sigmoid.png\n"
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.svg", b"<?xml"), ("a.PDF", b"%PDF")])
+def test_the_suffix_sets_the_format(cli, name, start):
+    assert cli(f"plot tanh -o {name}").out == f"{name}\n"
+    assert Path(name).read_bytes().startswith(start)
+
+
+def test_size_and_dark(cli):
+    cli("plot tanh -o a.png --size 4x3 --dpi 50 --dark").succeeded()
+    cli("plot tanh -o b.png --size 641x333").succeeded()
+    assert (imread("a.png").shape[:2], imread("b.png").shape[:2]) == ((150, 200), (333, 641))
+    assert imread("a.png")[0, 0, :3].max() < 0.2 < 0.9 < imread("b.png")[0, 0, :3].min()
+
+
+def test_derivatives_get_a_panel_in_their_functions_colour(drawn):
+    top, bottom = drawn("plot sigmoid leaky_relu -d").axes
+    assert [c.get_color() for c in curves(top)] == [c.get_color() for c in curves(bottom)]
+    assert [t.get_text() for t in top.get_legend().texts] == ["sigmoid", "leaky_relu:alpha=0.01"]
+    assert np.nanmax(curves(bottom)[0].get_ydata()) == 0.25
+
+
+def test_a_jump_is_a_gap_with_dots_and_a_kink_is_sharp(drawn):
+    [axes] = drawn("plot threshold:theta=1.2345").axes
+    assert np.nanmax(np.abs(np.diff(curves(axes)[0].get_ydata()))) < 0.05
+    assert dots(axes) == {(1.2345, 0, True), (1.2345, 1.2345, False)}
+    top, bottom = drawn("plot relu6 -d --from -1.01 --to 7.3").axes
+    assert {0, 6} <= set(curves(top)[0].get_xdata())
+    assert dots(bottom) == {(0, 0, True), (0, 1, False), (6, 0, True), (6, 1, False)}
+
+
+def test_a_mark_draws_its_tangent(drawn):
+    [axes] = drawn("plot sigmoid --mark 0").axes
+    slopes = [
+        np.diff(line.get_ydata()) / np.diff(line.get_xdata())
+        for line in axes.lines
+        if line.get_zorder() == 4
+    ]
+    assert slopes == [pytest.approx(0.25)]
+    assert "slope 0.25" in axes.texts[0].get_text()
+
+
+def test_the_whole_catalogue(drawn):
+    assert len(drawn("plot all --grid --dpi 20").axes) == 32
+    [axes] = drawn("plot all --dpi 20").axes
+    assert len({(c.get_color(), c.get_linestyle()) for c in curves(axes)}) == 32
+    assert axes.get_ylim()[1] < 20  # the exponential does not flatten the others
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "plot exp --to 1000",
+        "plot linear exp --from -1e300 --to 1e300",
+        "plot exp --from 800 --to 900",
+        "plot relu --from -2 --to -1 --order 2",
+        "plot exp --mark 750 --terminal",
+        r"plot relu --title '$\frac{ 中 [b]'",
+        "diff exp relu --to 1000 --plot a.png",
+        "softmax 1 2 --labels '$x^,_b' --plot a.svg",
+        "depth step relu --layers 1 --width 1 --plot a.png",
+    ],
+)
+def test_awkward_pictures_draw_without_warnings(cli, line):
+    result = cli(line).succeeded()
+    assert all(note.startswith("actcli: note:") for note in result.err.splitlines())
+    assert os.listdir() or "--terminal" in line
+
+
+def test_bars_and_error_plots_hold_the_data(drawn):
+    [axes] = drawn("softmax 1 1 -inf --plot a.png").axes
+    assert [bar.get_width() for bar in axes.patches] == [0.5, 0.5, 0]
+    [axes] = drawn("check relu --dtype bfloat16 --plot a.png", stdin="1 1\n2 2.03125\n").axes
+    assert axes.lines[0].get_xydata().tolist() == [[1, 0], [2, 2]]
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_in_the_terminal(cli, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    lines = cli("plot step --terminal").succeeded().out.splitlines()
+    assert max(map(len, lines)) <= width
+    inked = [line for line in lines if any("\u2800" < c <= "\u28ff" for c in line)]
+    assert [("○" in line, "●" in line) for line in inked] == [(True, False), (False, True)]
+    assert not os.listdir()
+
+
+@pytest.mark.parametrize(
+    ("options", "word"),
+    [
+        ("-o a.jpg", ".svg"),
+        ("-o absent/a.png", "absent"),
+        ("--size big", "WIDTHxHEIGHT"),
+        ("--size 99x99 --dpi 2000", "pixels"),
+        ("--from 1 --to 1", "narrow"),
+        ("--to 1e308", "1e+300"),
+        ("--to 1 --mark 2", "outside"),
+    ],
+)
+def test_refuses_and_leaves_no_file(cli, options, word):
+    cli(f"plot relu {options}").refused(word)
+    assert not os.listdir()

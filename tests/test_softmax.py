@@ -1,0 +1,127 @@
+import math
+
+import mpmath as mp
+import numpy as np
+import oracle
+import pytest
+
+inf = math.inf
+
+
+def true_softmax(logits, temperature=1):
+    weights = [mp.exp((mp.mpf(x) - max(logits)) / temperature) for x in logits]
+    total = mp.fsum(weights)
+    return [weight / total for weight in weights]
+
+
+@pytest.fixture(autouse=True)
+def _many_bits():
+    with mp.workprec(1500):
+        yield
+
+
+@pytest.mark.parametrize("temperature", [1, 0.7, 3])
+@pytest.mark.parametrize("spread", [1e-9, 1, 30, 300])
+def test_within_8_ulp_per_entry(cli, spread, temperature):
+    logits = np.random.default_rng(5).normal(size=(25, 6)) * spread + 17.3
+    np.save("logits.npy", logits)
+    line = f"softmax -i logits.npy --temperature {temperature}"
+    for row, shares, logs in zip(logits, cli(line).matrix, cli(line, "--log").matrix, strict=True):
+        for share, log, true in zip(shares, logs, true_softmax(row, temperature), strict=True):
+            assert oracle.ulps(share, true) <= 8
+            assert oracle.ulps(log, mp.log(true)) <= 8
+
+
+def test_many_subnormal_terms_add_up(cli):
+    logits = [0] + [-742.5] * 2000
+    assert (
+        oracle.ulps(cli("softmax --log", *logits).values[0], mp.log(true_softmax(logits)[0])) <= 8
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("1.2 -0.5 2.3 0.2 --digits 6", [0.219552, 0.0401085, 0.659571, 0.0807687]),
+        ("1000 1000 -inf", [0.5, 0.5, 0]),
+        ("inf 0 inf", [0.5, 0, 0.5]),
+        ("1e308 -1e308", [1, 0]),
+        ("1e308 -1e308 --log -T 4", [0, -5e307]),
+        ("--log -1e18 -1e18", [-math.log(2)] * 2),
+        ("--log 5 -inf", [0, -inf]),
+        ("-T 0 1 2 2", [0, 0.5, 0.5]),
+        ("-T 1e-320 1 2", [0, 1]),
+        ("-T 0.5 --top-p 0.8 3 2 1", [1, 0, 0]),
+        ("--top-k 1 2 2 1", [0.5, 0.5, 0]),
+        ("--top-k 9 1 1", [0.5, 0.5]),
+        ("--top-p 0.1 2 2 1", [0.5, 0.5, 0]),
+        (f"--top-p 0.8 {math.log(0.5)} {math.log(0.3)} {math.log(0.2)}", [0.625, 0.375, 0]),
+        (f"--min-p 0.6 {math.log(0.5)} {math.log(0.3)} {math.log(0.2)}", [0.625, 0.375, 0]),
+        # Top-p sees the mass after top-k: 4/7 of it, not 4/10.
+        (
+            f"--top-k 2 --top-p 0.55 {' '.join(str(math.log(n)) for n in (4, 3, 2, 1))}",
+            [1, 0, 0, 0],
+        ),
+    ],
+)
+def test_limits_and_filters(cli, line, expected):
+    assert cli(f"softmax {line}").values == pytest.approx(expected, rel=1e-15, abs=0)
+
+
+def test_rows_of_a_matrix_and_a_column(cli):
+    assert cli("softmax", stdin="1 1\n0 -inf\n").out == "0.5\t0.5\n1.0\t0.0\n"
+    assert cli("softmax", stdin="1\n1\n").out == "0.5\n0.5\n"
+    assert cli("softmax -f json", stdin="cat,dog\n1,1\n").rows == [{"cat": 0.5, "dog": 0.5}]
+
+
+@pytest.mark.parametrize("logits", [[1.2, -0.5, 2.3], [0, 50, -3]])
+def test_jacobian_and_loss(cli, logits):
+    p, indices = true_softmax(logits, 2), range(3)
+    jacobian = cli("softmax --jacobian -T 2", *logits).matrix
+    of_log = cli("softmax --jacobian --log -T 2", *logits).matrix
+    rows = cli("softmax -T 2 --labels a,b,c --target b -f json", *logits).rows
+    for i in indices:
+        for j in indices:
+            assert oracle.ulps(jacobian[i, j], p[i] * ((i == j) - p[j]) / 2) <= 8
+            assert oracle.ulps(of_log[i, j], ((i == j) - p[j]) / 2) <= 8
+        assert list(rows[i]) == ["class", "probability", "loss", "gradient"]
+        assert oracle.ulps(rows[i]["loss"], -mp.log(p[1]) * (i == 1)) <= 8
+        assert oracle.ulps(rows[i]["gradient"], (p[i] - (i == 1)) / 2) <= 8
+
+
+def test_the_table(cli):
+    out = cli("softmax 1 1 --labels cat,dog -f table").out
+    assert out.count("█") == 30
+    assert f"log-sum-exp {1 + math.log(2):.6g}" in out
+    assert f"{math.log(2):.6g} nats" in out
+
+
+def test_many_classes_show_the_top_and_the_rest(cli):
+    logits = np.zeros((1, 256_000))
+    logits[0, 1234] = math.log(255_999)
+    np.save("logits.npy", logits)
+    lines = cli("softmax -i logits.npy -f table").succeeded().out.splitlines()
+    assert lines[2].split()[:3] == ["1234", "12.4529", "0.5"]
+    assert f"remaining mass of {0.5 - 19 / 511_998:.6g}" in " ".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "words"),
+    [
+        ("", "1 2\n-inf -inf\n", ["row 2", "-inf"]),
+        ("", "1 2\n3 4\n5 nan\n", ["row 3", "nan"]),
+        ("", "", ["no numbers"]),
+        ("1 2 -T -1", "", ["--temperature"]),
+        ("1 2 --top-k 0", "", ["--top-k"]),
+        ("1 2 --top-p 1.5", "", ["--top-p"]),
+        ("1 2 --min-p nan", "", ["--min-p"]),
+        ("1 2 --labels a", "", ["1 class", "2 logits"]),
+        ("1 2 --target 2", "", ["0 to 1"]),
+        ("1 2 --labels cat,dog --target dgo", "", ["'dog'"]),
+        ("--jacobian", "1\n" * 5000, ["4,096"]),
+        ("--jacobian", "1 2\n3 4\n", ["one vector"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refuses(cli, line, text, words):
+    cli(f"softmax {line}", stdin=text).refused(*words)

@@ -1,0 +1,188 @@
+"""Text as people save it: the clean file's result, or a message that names the cause."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from actcli.inputs import stream
+
+nan = math.nan
+COLUMN = [[-1.5], [0.25], [2]]
+MATRIX = [[-1.5, 2.5], [0.25, -4]]
+
+READABLE = [
+    ("-1.5\n0.25\n2\n", "", COLUMN),
+    ("-1.5\r0.25\r2", "", COLUMN),
+    ("# scores\n −1.5\n\n.25  # a quarter\n+2.", "", COLUMN),
+    ("\ufeff-1.5\r\n0.25\r\n2\r\n", "", COLUMN),
+    ("-1.5\r\n0.25\r\n2\r\n".encode("utf-16"), "", COLUMN),
+    ("\ufeff-1.5\n0.25\n2\n".encode("utf-16-be"), "", COLUMN),
+    ("Layer 3 outputs\n\nlogit\n-1.5\n0.25\n2\n", "", COLUMN),
+    ("Run 2, final\nlogit\n-1.5\n0.25\n2\n", "", COLUMN),
+    ("-1.5,\n0.25,\n2\n", "", COLUMN),
+    ("'-1.5'\n\"0.25\"\n\u00a02\u00a0\n", "", COLUMN),
+    ('Outputs 3,\r\n,\r\nunit,Logit\r\n"a, b",-1.5\r\nb,0.25\r\nc,2\r\n,\r\n', "-c logit", COLUMN),
+    ('name,"two\nlines"\n"a\nb",-1.5\n"say ""hi""",0.25\n5" disk,2\n', "-c 2", COLUMN),
+    ("Größe;Wert\r\nä;-1,5\r\nö;0,25\r\nü;2\r\n".encode("cp1252"), "-c Wert", COLUMN),
+    ("Größe;Wert\r\n-1,5;a\r\n0,25;b\r\n2;c\r\n".encode("cp1252"), "-c größe", COLUMN),
+    ("day,v\n2024-01-01,-1.5\n2024-01-02,0.25\n2024-01-03,2\n", "-c v", COLUMN),
+    ("item,v\nitem #1,-1.5\n# c,9\nitem #2,0.25\nz,2\n", "-c v", COLUMN),
+    ("-1,5\n0,25\n2\n", "--decimal ,", COLUMN),
+    ('x\n"-1,5"\n"0,25"\n2\n', "", COLUMN),
+    (",0\n0,-1.5\n1,0.25\n2,2.0\n", "", COLUMN),
+    ('"x"\n"1" -1.5\n"2" 0.25\n"3" 2\n', "", COLUMN),
+    ("[1] -1.50  0.25\n[3]  2.00\n", "", COLUMN),
+    ("[\n  -1.5,\n  0.25,\n  2\n]\n", "", COLUMN),
+    ("Logits:\n[-1.5   0.25\n  2.  ]\n", "", COLUMN),
+    ("array([-1.5 ,  0.25,  2.  ],\n      dtype=float32)\n", "", COLUMN),
+    ("tensor([-1.5000, 0.2500, 2.0000], device='cuda:0', grad_fn=<MulBackward0>)", "", COLUMN),
+    ("[np.float64(-1.5), np.float64(0.25), np.int64(2)]", "", COLUMN),
+    ('[{"id": "a", "x": -1.5},\n{"id": "b", "x": 0.25}, {"id": "c", "x": 2}]', "-c x", COLUMN),
+    ('{"x": -1.5}\n{"x": 0.25}\n{"x": 2}\n', "", COLUMN),
+    ("\r\nValue\r\n-----\r\n -1.5\r\n 0.25\r\n    2\r\n\r\n", "", COLUMN),
+    ('#TYPE System.Double\r\n"V"\r\n"-1.5"\r\n"0.25"\r\n"2"\r\n', "", COLUMN),
+    ("# a b\n9 -1.5\n9 0.25\n9 2\n", "-c b", COLUMN),
+    ("2024\n-1.5\n0.25\n2\n", "--header", COLUMN),
+    ("3 samples\n7\n-1.5\n0.25\n2\n", "--skip-rows 2", COLUMN),
+    ("-1.5 2.5\n0.25 -4\n", "", MATRIX),
+    ("  -1.5 \t 2.5 \n\t0.25    -4\n", "", MATRIX),
+    ("-1.5\t\t2.5\n0.25\t-4\n", "", MATRIX),
+    ("-1.5, 2.5\n0.25,\t-4\n", "", MATRIX),
+    ("a b\tc d\n-1,5\t2,5\n0,25\t-4\n", "", MATRIX),
+    ("sep=;\na;b;\n-1,5;2,5;\n0,25;-4;\n", "", MATRIX),
+    ('a,b\n"-1,5","2,5"\n"0,25",-4\n', "", MATRIX),
+    ("-1,5 2,5\n0,25 -4\n", "--decimal ,", MATRIX),
+    ("My data\n-1.5 2.5\n0.25 -4\n", "", MATRIX),
+    ("Results,\n-1.5,2.5\n0.25,-4\n", "", MATRIX),
+    (",0,1\n0,-1.5,2.5\n1,0.25,-4.0\n", "", MATRIX),
+    (",a,b\nfirst,-1.5,2.5\nsecond,0.25,-4.0\n", "", MATRIX),
+    ('"","V1","V2"\n"1",-1.5,2.5\n"2",0.25,-4\n', "", MATRIX),
+    ('"";"V1";"V2"\n"1";-1,5;2,5\n"2";0,25;-4\n', "", MATRIX),
+    ("      a    b\n0 -1.50  2.5\n1  0.25 -4.0\n", "", MATRIX),
+    ("      0    1\n0 -1.50  2.5\n1  0.25 -4.0\n", "", MATRIX),
+    ("      [,1] [,2]\n[1,] -1.50  2.5\n[2,]  0.25 -4.0\n", "", MATRIX),
+    ("| a | b |\n|---|--:|\n| -1.5 | 2.5 |\n| 0.25 | -4 |\n", "", MATRIX),
+    ("0,1\n-1.5,2.5\n0.25,-4\n", "--header", MATRIX),
+    ("[[-1.5   2.5 ]\n [ 0.25 -4.  ]]\n", "", MATRIX),
+    ("[[-1.5,2.5],[0.25,-4]]", "", MATRIX),
+    ("[-1.5, 2.5]\n[0.25, -4]\n", "", MATRIX),
+    ("[[[-1.5, 2.5]], [[0.25, -4]]]", "", MATRIX),
+    ("n,b,a\nx,2.5,-1.5\ny,-4,0.25\n", "-c a,b", MATRIX),
+    ("a,b\n1,5\n2,25\n", "", [[1, 5], [2, 25]]),
+    ("1,5\n2,25\n", "--delimiter ,", [[1, 5], [2, 25]]),
+    ("1,2\n3,-4\n", "", [[1, 2], [3, -4]]),
+    ("1,2,3\n", "", [[1, 2, 3]]),
+    ("0,1\n0.5,2\n", "--no-header", [[0, 1], [0.5, 2]]),
+    ("0\n0.5\n", "", [[0], [0.5]]),
+    ('x\n"1,234.5"\n"2,000"\n', "", [[1234.5], [2000]]),
+    ("x;y\n1.234,5;2\n", "", [[1234.5, 2]]),
+    ("inf\n-Infinity\nNaN\n", "", [[math.inf], [-math.inf], [nan]]),
+    ('["inf", 1, NaN]', "", [[math.inf], [1], [nan]]),
+]
+
+WITH_GAPS = [
+    ("logit\r\n1.5\r\n#N/A\r\n-2\r\n", "", [[1.5], [nan], [-2]]),
+    ("NA\n#DIV/0!\n1\n", "", [[nan], [nan], [1]]),
+    ('x\n1\n""\n2\n', "", [[1], [nan], [2]]),
+    ("a,b\n1.5,\n-3.5,4\n", "", [[1.5, nan], [-3.5, 4]]),
+    ("a,b\n1.5,\n-3.5,\n", "", [[1.5, nan], [-3.5, nan]]),
+    (",2.5\n3.5,4\n", "", [[nan, 2.5], [3.5, 4]]),
+    ("1\t\t3\n4\t5\t6\n", "", [[1, nan, 3], [4, 5, 6]]),
+    ("#VALUE!;1\n2;#NV\n", "", [[nan, 1], [2, nan]]),
+    ("name,v\na,\nb,NA\nc,3\n", "-c v", [[nan], [nan], [3]]),
+    ("[1, null]", "", [[1], [nan]]),
+]
+
+UNREADABLE = [
+    ("1,5\n2,25\n", "", ["line 1", "--decimal", "--delimiter"]),
+    ("Wert\n-1,5\n2\n", "", ["line 2", "--decimal"]),
+    ("1,234.5\n", "", ["one number or several"]),
+    ("1,234\t2,500\n", "", ["thousands", "--decimal"]),
+    ("1.5;2\n2,5;3\n", "", ["line 2", "'2,5'", "--decimal"]),
+    ("1.2x\n3\n", "", ["line 1", "'1.2x'"]),
+    ("O.5\n3\n", "", ["line 1", "'O.5'"]),
+    ("x\n1.2x\n3\n", "", ["line 2", "'1.2x'"]),
+    ("1.5,x\n2,3\n", "", ["line 1", "'x'"]),
+    ("1\n2\nfoo\n3\n", "", ["line 3", "'foo'"]),
+    ("a,1\nb,2\nc,oops\nd,4\n", "-c 2", ["line 3", "'oops'"]),
+    ("true\n1\n", "", ["'true'"]),
+    ("1\ntrue\n", "", ["'true'"]),
+    ("[1, false]", "", ["'false'"]),
+    ("1\n[2]\n", "", ["line 2"]),
+    ("1\n0x10\n", "", ["'0x10'"]),
+    ("1\n½\n", "", ["'½'"]),
+    ("1\n__import__('os')\n", "", ["line 2"]),
+    ("1 2\n3\n", "", ["line 2", "1 cell"]),
+    ("1.5,2\n3,4,5\n", "", ["line 2", "3 cells"]),
+    ("1,2\n3\n", "", ["--delimiter"]),
+    ("[0. 1. ... 9.]", "", ["cut short"]),
+    ("1 2\n...\n3 4\n", "", ["cut short"]),
+    ("[[1, 2],\n[3]]", "", ["line 2", "differ in length"]),
+    ("[1, [2]]", "", ["mixed"]),
+    ("[1,,2]", "", ["missing before a comma"]),
+    ("[1, 2", "", ["never closed"]),
+    ("[1] ]", "", []),
+    ("[]", "", ["empty"]),
+    ("[" * 100 + "1" + "]" * 100, "", ["32 deep"]),
+    ('[{"x": 1}, {"y": 2}]', "", ["object 2", "'x'"]),
+    ('[{"x": true}]', "", ["object 1"]),
+    ('a,b\n"x,1\ny,2\n', "-c b", []),
+    ("unit,Logit\na,1\n", "", ["--column", "'unit'", "'Logit'"]),
+    ("a,b\n1,2\n", "-c c", ["no column 'c'", "'a'"]),
+    ("a,a\n1,2\n", "-c a", ["several"]),
+    (",0,1\n0,1.5,2\n", "-c 1", ["name=1", "number=1"]),
+    ("0,1,2\n0.5,1.5,2.5\n", "", ["--header", "--no-header"]),
+    ("", "", ["no numbers"]),
+    ("# nothing\n\n", "", ["no numbers"]),
+    ("abc\n", "", ["'abc'"]),
+    (b"\x89PNG\r\n\x1a\n\0\0", "", ["binary"]),
+    (b"PK\x03\x04\x14", "", ["zip"]),
+    ("1\n2".encode("utf-16")[:-1], "", ["UTF-16"]),
+]
+
+
+@pytest.fixture(params=[1 << 17, 1, 7])
+def _any_chunk_size(request, monkeypatch):
+    monkeypatch.setattr(stream, "CHUNK_BYTES", request.param)
+
+
+@pytest.mark.usefixtures("_any_chunk_size")
+@pytest.mark.parametrize(("text", "options", "expected"), READABLE)
+def test_reads(cli, text, options, expected):
+    result = cli(f"eval linear {options}", stdin=text)
+    assert_array_equal(result.matrix, np.array(expected, float), strict=True)
+    assert not result.err
+
+
+@pytest.mark.parametrize(("text", "options", "expected"), WITH_GAPS)
+def test_missing_values_give_nan_and_one_note(cli, text, options, expected):
+    result = cli(f"eval linear {options}", stdin=text)
+    assert_array_equal(result.matrix, np.array(expected, float), strict=True)
+    assert result.err.startswith(f"actcli: note: {np.isnan(expected).sum()} missing")
+    assert result.err.count("\n") == 1
+
+
+@pytest.mark.usefixtures("_any_chunk_size")
+@pytest.mark.parametrize(("text", "options", "words"), UNREADABLE)
+def test_refuses(cli, text, options, words):
+    cli(f"eval linear {options}", stdin=text).refused("standard input", *words)
+
+
+@pytest.mark.parametrize("options", [{}, {"delimiter": ","}, {"header": "a b c", "footer": "end"}])
+def test_reads_savetxt_exactly(cli, options):
+    values = np.random.default_rng(0).normal(size=(300, 3))
+    np.savetxt("saved.txt", values, **options)
+    assert_array_equal(cli("eval linear -i saved.txt").matrix, values)
+
+
+def test_the_dialect_never_changes_midway(cli):
+    cli("eval linear", stdin="1;2\n" * 500 + "1,5;2\n").refused("line 501", "--decimal")
+
+
+def test_paths_that_cannot_be_read(cli):
+    Path("folder").mkdir()
+    cli("eval relu -i folder").refused("folder", "directory")
+    cli("eval relu -i absent.txt").refused("absent.txt", "No such file")
