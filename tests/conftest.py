@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -18,6 +17,7 @@ from actcli.cli.app import run
 
 ROOT = Path(__file__).parent.parent
 INSTALLED = shutil.which("actcli", path=sysconfig.get_path("scripts"))
+PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 settings.register_profile(
     "seeded",
@@ -96,14 +96,11 @@ def cli(capfd):
 def shell(script, stdin=b"", **environment):
     """Runs a shell script in which `actcli` is the installed command."""
     assert INSTALLED, "install the package first"
-    path = os.pathsep.join(
-        [os.path.dirname(INSTALLED), os.path.dirname(sys.executable), os.environ["PATH"]]
-    )
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", script],
         input=stdin,
         capture_output=True,
-        env=os.environ | {"PATH": path} | environment,
+        env=os.environ | {"PATH": PATH} | environment,
         timeout=120,
     )
     return Result(done.returncode, done.stdout.decode(), done.stderr.decode())

@@ -158,16 +158,22 @@ def test_identify_reads_the_precision_from_the_digits(cli, spelling):
     assert "jax.gelu" in result.rows[0]["names"]
 
 
-def test_identify_in_bfloat16(cli):
+@pytest.mark.parametrize("name", ["silu", "gelu", "gelu_tanh"])
+def test_identify_in_bfloat16(cli, name):
     x = XS.astype(ml_dtypes.bfloat16).astype(float)
-    save_pairs(x, oracle.true_values("silu", x).astype(ml_dtypes.bfloat16))
-    assert "fits silu." in cli("identify -i pairs.npy").err
+    save_pairs(x, oracle.true_values(name, x).astype(ml_dtypes.bfloat16))
+    assert f"fits {name}." in cli("identify -i pairs.npy").err
+    np.savetxt("printed.txt", np.load("pairs.npy"), "%.4f")
+    rows = cli("identify -i printed.txt -f json").rows
+    assert name in [row["function"] for row in rows if row["fits"] == "yes"]
 
 
 def test_identify_says_when_several_fit_and_how_to_separate_them(cli):
     note = cli("identify", stdin="1 1\n2 2\n3.5 3.5\n").succeeded().err
     assert "equally well: linear, relu" in note
-    assert float(note.split("x = ")[1].split()[0]) < 0
+    xs = [float(part.split()[0]) for part in note.split("x = ")[1:]]
+    names = note.split("well: ")[1].split(". ")[0].split(", ")
+    assert len({tuple(oracle.true_values(name, xs)) for name in names}) == len(names)
 
 
 @pytest.mark.parametrize("y", [np.sin(XS), np.where(XS > 0, XS, 0.02 * XS)])

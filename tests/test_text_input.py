@@ -80,6 +80,8 @@ READABLE = [
     ('x\n"1,234.5"\n"2,000"\n', "", [[1234.5], [2000]]),
     ("x;y\n1.234,5;2\n", "", [[1234.5, 2]]),
     ("inf\n-Infinity\nNaN\n", "", [[math.inf], [-math.inf], [nan]]),
+    ("[\n Infinity,\n 1\n]", "", [[math.inf], [1]]),
+    ("Run 2, final\nname,v\na,1\n", "-c v", [[1]]),
     ('["inf", 1, NaN]', "", [[math.inf], [1], [nan]]),
 ]
 
@@ -108,6 +110,8 @@ UNREADABLE = [
     ("1.5,x\n2,3\n", "", ["line 1", "'x'"]),
     ("1\n2\nfoo\n3\n", "", ["line 3", "'foo'"]),
     ("a,1\nb,2\nc,oops\nd,4\n", "-c 2", ["line 3", "'oops'"]),
+    ("name,v\na,oops\nb,2\n", "-c 2", ["line 2", "'oops'"]),
+    ("x\nabout 1.5\n2\n", "", ["line"]),
     ("true\n1\n", "", ["'true'"]),
     ("1\ntrue\n", "", ["'true'"]),
     ("[1, false]", "", ["'false'"]),

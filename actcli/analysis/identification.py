@@ -31,7 +31,8 @@ class Fit(NamedTuple):
     candidate: Candidate
     max_abs: float
     rms: float
-    fits: bool
+    misses: int  # how many of the two allowances, the tight one and the loose one, it exceeds
+    fits: bool = False
 
 
 def candidates() -> list[Candidate]:
@@ -52,45 +53,67 @@ def rank(pairs: Array, precision: Precision | None) -> list[Fit]:
     if not len(pairs):
         raise UserError("no row has a finite x and a finite output.")
     x, y = ((precision or Precision()).rounded(np.ascontiguousarray(part)) for part in pairs.T)
-    allowed = _rounding(x, y, precision) + _KERNEL_NOISE * np.maximum(np.abs(x) + np.abs(y), 1)
+    noise = _KERNEL_NOISE * np.maximum(np.abs(x) + np.abs(y), 1)
+    allowances = [rounding + noise for rounding in _roundings(x, y, precision)]
     fits = sorted(
-        (_fit(candidate, x, y, allowed) for candidate in candidates()),
-        key=lambda fit: (not fit.fits, fit.max_abs, fit.rms),
+        (_fit(candidate, x, y, allowances) for candidate in candidates()),
+        key=lambda fit: (fit.misses, fit.max_abs, fit.rms),
     )
-    slack = 8 * float(np.spacing(np.abs(y).max()))
-    return [
-        fit._replace(fits=fit.fits and fit.max_abs <= _TIE_FACTOR * fits[0].max_abs + slack)
+    as_good = _TIE_FACTOR * fits[0].max_abs + 8 * float(np.spacing(np.abs(y).max()))
+    judged = [
+        fit._replace(fits=fit.misses == fits[0].misses < len(allowances) and fit.max_abs <= as_good)
         for fit in fits
     ]
+    return sorted(judged, key=lambda fit: (not fit.fits, fit.max_abs, fit.rms))
 
 
-def _fit(candidate: Candidate, x: Array, y: Array, allowed: Array) -> Fit:
-    largest, squares, fits = 0.0, 0.0, True
+def _fit(candidate: Candidate, x: Array, y: Array, allowances: Sequence[Array]) -> Fit:
+    largest, squares, misses = 0.0, 0.0, 0
     for start in range(0, x.size, BLOCK_VALUES):
         part = slice(start, start + BLOCK_VALUES)
         error = np.abs(candidate.function.f(x[part]) - y[part])
         largest, squares = max(largest, float(error.max())), squares + float(error @ error)
-        fits = fits and bool((error <= allowed[part]).all())
-    return Fit(candidate, largest, math.sqrt(squares / x.size), fits)
+        misses = max(misses, sum(not (error <= allowed[part]).all() for allowed in allowances))
+    return Fit(candidate, largest, math.sqrt(squares / x.size), misses)
 
 
-def _rounding(x: Array, y: Array, precision: Precision | None) -> Array:
-    """How much of each output a narrow type, or printing with few digits, may have lost."""
-    sample = np.concatenate([x[:: x.size // 500 + 1], y[:: y.size // 500 + 1]])
+def _roundings(x: Array, y: Array, precision: Precision | None) -> list[Array]:
+    """How much of each output a narrow type, or printing with few digits, may have lost.
+
+    Tight is for a kernel that rounds once, and loose for one that rounds at every step.
+    """
+    stride = x.size // 500 + 1
+    sample = np.concatenate([x[::stride], y[::stride]])
     types = [precision] if precision else map(Precision, ("bfloat16", "float16", "float32"))
     stored = next((t for t in types if np.array_equal(t.rounded(sample), sample)), None)
-    if stored:
-        return 2 * stored.epsilon * np.maximum(np.abs(y), 1)
-    shown = sample[sample.size // 2 :].tolist()
+    if stored and stored.is_narrow:
+        return [stored.ulp(y), 2 * stored.epsilon * np.maximum(np.abs(y), 1)]
+    shown = y[::stride].tolist()
     places = next((n for n in range(2, 9) if all(round(v, n) == v for v in shown)), 99)
     digits = next((n for n in range(3, 9) if all(float(f"{v:.{n}g}") == v for v in shown)), 99)
-    # Twice half a unit, as x was rounded too.
-    return 1.1 * np.maximum(10.0**-places, 10.0 ** (1 - digits) * np.abs(y))
+    last_digit = np.maximum(10.0**-places, 10.0 ** (1 - digits) * np.abs(y))
+    # Half a unit from y, and about as much from x. A printed half-precision tensor is looser.
+    return [1.1 * last_digit, 1.1 * last_digit + _half_precision_step(y, last_digit)]
 
 
-def separating_x(functions: Sequence[Activation]) -> float:
-    """An input at which as many of the functions as possible clearly differ."""
-    values = np.sort([function.f(_TELLING_POINTS) for function in functions], axis=0)
-    gaps = np.diff(values, axis=0) / np.maximum(np.abs(values[1:]), 1e-3)
-    clarity = np.minimum(gaps, 0.05).sum(axis=0)
-    return float(_TELLING_POINTS[np.argmax(clarity >= clarity.max() * 0.999)])
+def _half_precision_step(y: Array, last_digit: Array) -> Array:
+    """The spacing of the 16-bit type that y was printed from, or zero if there is none."""
+    for precision in map(Precision, ("bfloat16", "float16")):
+        telling = precision.ulp(y) > 4 * last_digit
+        if telling.sum() >= 8 and (np.abs(precision.rounded(y) - y) <= last_digit).all():
+            return 2 * precision.epsilon * np.maximum(np.abs(y), 1)
+    return np.zeros(y.shape)
+
+
+def separating_points(functions: Sequence[Activation]) -> list[float]:
+    """A few inputs, such that every two of the functions clearly differ at one of them."""
+    values = np.array([function.f(_TELLING_POINTS) for function in functions])
+    a, b = (values[side] for side in np.triu_indices(len(values), 1))
+    gaps = np.abs(a - b) / np.maximum(np.abs(a) + np.abs(b), 1e-3)
+    tells = gaps >= np.minimum(gaps.max(axis=1, keepdims=True) / 2, 0.05)
+    points = []
+    while tells.size:
+        best = tells.sum(axis=0).argmax()
+        points.append(float(_TELLING_POINTS[best]))
+        tells = tells[~tells[:, best]]
+    return points

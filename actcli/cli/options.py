@@ -40,7 +40,10 @@ Dtype = Annotated[
 Start = Annotated[float | None, Option("--from", metavar="X", help="Start of the range.")]
 Stop = Annotated[float | None, Option("--to", metavar="X", help="End of the range.")]
 Order = Annotated[
-    int, Option("--order", metavar="N", min=0, max=2, help="0 for f, 1 for f', 2 for f''.")
+    int,
+    Option(
+        "--order", metavar="N", min=0, max=2, help="0 for the function, 1 or 2 for a derivative."
+    ),
 ]
 PlotFile = Annotated[
     str | None, Option("--plot", metavar="FILE", help="Also save a picture: .png, .svg or .pdf.")
@@ -48,7 +51,9 @@ PlotFile = Annotated[
 
 
 class Derivatives(NamedTuple):
-    derivative: Annotated[bool, Option("--derivative", "-d", help="Add f'.")] = False
+    derivative: Annotated[bool, Option("--derivative", "-d", help="Add the first derivative.")] = (
+        False
+    )
     order: Annotated[
         int,
         Option("--order", metavar="N", min=0, max=2, help="Add derivatives up to order 1 or 2."),
@@ -99,7 +104,8 @@ class Reading(NamedTuple):
         Option("--delimiter", metavar="CHAR", help="What separates cells: , ; | tab or space."),
     ] = None
     decimal: Annotated[
-        Literal[".", ","] | None, Option("--decimal", metavar="MARK", help="Decimal mark: . or ,")
+        Literal[".", ","] | None,
+        Option("--decimal", metavar="MARK", help="The decimal mark: a point or a comma."),
     ] = None
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row is a header.")

@@ -138,8 +138,8 @@ class _Parser:
         bad.text = row.cells[index].strip()
         place = f"line {row.line}" + (f", column {index + 1}" if self.layout.width > 1 else "")
         advice = ""
-        if row.line == self.layout.first_line and self.layout.names is None:
-            advice = " If this row is a header, pass --header; if it is a title, --skip-rows."
+        if row.line == self.layout.first_line:
+            advice = " If this row is the header, pass --header; if it is a title, --skip-rows."
         return UserError(f"{self.source}, {place}: {bad.complaint()}{advice}")
 
 

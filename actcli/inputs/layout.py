@@ -106,11 +106,21 @@ def _split_at_data(rows: list[Row], hints: Hints, source: str) -> tuple[list[Row
         first = quoted(rows[0].cells[0].strip() or rows[0].cells[-1].strip())
         raise NoData(f"{source}, line {rows[0].line}: {first} is not a number, and none follows.")
 
+    def is_bad_data(row: Row, before: Row | None) -> bool:
+        """Whether the row just above the numbers is a mistyped first row rather than a header."""
+        if "number" in numeric_kinds(row) or _kinds(row)[0] in ("number", "attempt"):
+            return True
+        if before is None or before.line + 1 < row.line or _filled_length(before.cells) != width:
+            return False
+        # Under what is already a header: `cat,oops` below `name,logit`, or `about 1.5` below `x`.
+        picked = any(cell.strip().lower() in map(str.lower, hints.columns) for cell in row.cells)
+        has_decimal = any(re.search(r"(?<!\S)-?\d+\.\d+(?!\S)", cell) for cell in row.cells)
+        has_labels = 0 < len(numeric) < width and not all(map(_RULE.fullmatch, row.cells))
+        return not picked and (has_decimal or has_labels)
+
     start = data_start()
     if start and not hints.header:
-        # A row that mixes words with numbers is a mistyped first row, not a header.
-        last = rows[start - 1]
-        start -= "number" in numeric_kinds(last) or _kinds(last)[0] in ("number", "attempt")
+        start -= is_bad_data(rows[start - 1], rows[start - 2] if start > 1 else None)
     above = [row for row in rows[:start] if not all(map(_RULE.fullmatch, row.cells))]
     return above, rows[start:]
 

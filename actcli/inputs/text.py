@@ -15,14 +15,14 @@ from actcli.inputs.numbers import Hints, Numbers
 from actcli.inputs.stream import Stream
 
 _HEAD_BYTES = 16_384
+_FIRST_ITEM = rb"""[-+.\d"'\[\]\xe2]|%s|(?i:nan|inf|infinity|null|none|true|false)\b""" % CALL
 # Comments and titles, then an opening bracket or brace. [,1] and [1,] label R's matrices.
 _OPENING = re.compile(
-    rb"(?P<titles>(?:[ \t]*(?:#[^\n]*|[A-Za-z][^\n\[]*)?\n)*?)[ \t]*"
+    rb"(?P<titles>(?:[ \t]*+(?:#[^\n]*|[A-Za-z][^\n\[]*)?\n)*+)[ \t]*"
     rb"(?:(?P<objects>\[?\s*\{)"
     rb"|(?P<r_vector>\[1\] +[^\s\[])"
-    rb"|(?:" + CALL + rb")?(?!\[\d+,\] )\[\s*(?:[-+.\d\"'\[\]\xe2]|" + CALL
-    + rb"|(?i:nan|inf|null|none|true|false)\b))"
-)  # fmt: skip
+    rb"|(?:%s)?(?!\[\d+,\] )\[(?:\n|\s*(?:%s)))" % (CALL, _FIRST_ITEM)
+)
 
 
 def read_text(stream: Stream, hints: Hints, reader: CellReader) -> Numbers:

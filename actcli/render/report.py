@@ -45,6 +45,7 @@ class Screen(NamedTuple):
     present: Callable[[Batch], View]
     title: str = ""
     footer: Sequence[str] = ()
+    digits: int | None = None  # where the usual number would hide what the table is about
 
 
 class Report(NamedTuple):

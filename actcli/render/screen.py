@@ -15,7 +15,7 @@ MAX_ROWS = 200
 def table(report: Report, digits: int | None, terminal: bool) -> Iterator[bytes]:
     screens = report.screen() if report.screen else as_screen(report.table())
     for index, screen in enumerate(screens if isinstance(screens, list) else [screens]):
-        drawer = Drawer(screen.title, digits, terminal)
+        drawer = Drawer(screen.title, digits or screen.digits, terminal)
         yield b"\n" * bool(index)
         yield from _rows(screen, drawer)
     yield drawer.lines(report.notes)

@@ -101,10 +101,10 @@ def _failure(check: KernelCheck, max_ulp: float | None) -> list[str]:
 
 
 def _screens(check: KernelCheck, row: dict[str, str]) -> list[Screen]:
-    worst = Table(
-        ["x", "output", "true value", "ulp"], [[np.vstack([check.first_wrong, check.worst])]]
-    )
-    return [as_list(row), as_screen(worst, "Worst rows")]
+    rows = np.vstack([check.first_wrong, check.worst])
+    worst = Table(["x", "output", "true value", "ulp"], [[rows[:, :3], rows[:, 3].round(2)]])
+    digits = {"float64": 17, "float32": 9}.get(check.precision.name)
+    return [as_list(row), as_screen(worst, "Worst rows")._replace(digits=digits)]
 
 
 def _chart(check: KernelCheck, title: str) -> Chart:

@@ -24,8 +24,10 @@ def command(
     """
     import shtab
 
+    # shtab writes a repeated zsh argument as an optional one, which completes only once.
+    script = shtab.complete(_as_argparse(), shell).replace('"(*)::', '"*:')
     with destination(None) as screen:
-        screen.file.write(shtab.complete(_as_argparse(), shell).encode().rstrip() + b"\n")
+        screen.file.write(script.encode().rstrip() + b"\n")
 
 
 def _as_argparse() -> argparse.ArgumentParser:
@@ -56,12 +58,10 @@ def _add(parser: argparse.ArgumentParser, slots: list[parsing.Slot], extra: list
         ),
     ]
     for position, slot in enumerate(slots):
-        text = slot.help.partition(". ")[0].rstrip(".")
+        text = slot.help.partition(". ")[0].rstrip(".").replace("'", "")
         if slot.arity == "flag":
-            for flags in (
-                [slot.flags] if "--no-header" not in slot.flags else [[f] for f in slot.flags]
-            ):
-                parser.add_argument(*flags, action="store_true", help=text)
+            for flag in slot.flags:
+                parser.add_argument(flag, action="store_true", help=text)
             continue
         choices = functions if "FN" in slot.metavar else slot.choices or None
         action: Any = parser.add_argument(

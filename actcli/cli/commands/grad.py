@@ -14,8 +14,10 @@ def command(
     name: Function,
     values: Values = None,
     *,
-    order: Annotated[int, Option(metavar="N", min=1, max=2, help="1 for f', 2 for f''.")] = 1,
-    side: Annotated[Side | None, Option(help="The derivative's limit from one side.")] = None,
+    order: Annotated[
+        int, Option(metavar="N", min=1, max=2, help="The first or the second derivative.")
+    ] = 1,
+    side: Annotated[Side | None, Option(help="Take the limit from one side.")] = None,
     wrt: Annotated[
         str | None,
         Option(metavar="PARAM", help="Differentiate by a learned parameter instead of x."),
@@ -24,7 +26,7 @@ def command(
     writing: Writing,
     reading: Reading,
 ) -> None:
-    """Compute the derivative f'(x).
+    """Compute the derivative.
 
     \b
     Examples:

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from actcli.analysis.identification import Fit, rank, separating_x
+from actcli.analysis.identification import Fit, rank, separating_points
 from actcli.analysis.precision import Precision
 from actcli.cli.options import Dtype, Reading, Writing
 from actcli.render.report import Report, as_screen, from_rows
@@ -50,7 +50,9 @@ def _verdict(fits: Sequence[Fit]) -> str:
         return f"Nothing fits. The nearest, {nearest}, is off by {readable(fits[0].max_abs)}."
     if len(fitting) == 1:
         return f"The data fits {fitting[0].spelling}."
+    first, *more = (f"x = {x:g}" for x in separating_points(fitting))
     return (
         f"Several fit equally well: {', '.join(function.spelling for function in fitting)}. "
-        f"An output at x = {separating_x(fitting):g} would separate them."
+        + (f"Outputs at {' and '.join([first, *more])}" if more else f"An output at {first}")
+        + " would separate them."
     )
