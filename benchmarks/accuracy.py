@@ -1,0 +1,111 @@
+"""Worst error in ulp per function and order, beside PyTorch's and JAX's, against mpmath.
+
+`python benchmarks/accuracy.py` needs `pip install ".[peers]"` and prints Markdown.
+`--variants` judges actcli alone, at other parameters too. It exits with 1 if a budget is missed.
+"""
+
+import argparse
+import sys
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+from actcli.functions.registry import CATALOGUE, framework_variants, resolve
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+import oracle
+
+
+def peer_name(framework: str, spelling: str) -> str | None:
+    for variant, meaning in framework_variants():
+        prefix, _, name = variant.label.partition(".")
+        if (
+            prefix == framework
+            and variant.spelling == spelling
+            and "no default" not in meaning.remark
+        ):
+            return name
+    return None
+
+
+def from_torch(spelling: str, xs: np.ndarray) -> list[np.ndarray] | None:
+    import torch
+
+    functional = torch.nn.functional
+    special = {
+        "gelu_tanh": lambda x: functional.gelu(x, approximate="tanh"),
+        "prelu": lambda x: functional.prelu(x, x.new_tensor([0.25])),
+        "threshold": lambda x: functional.threshold(x, 1, 0),
+        "exponential": torch.exp,
+    }
+    f = special.get(spelling) or getattr(functional, peer_name("torch", spelling) or "", None)
+    if f is None:
+        return None
+    x = torch.tensor(xs, requires_grad=True)
+    results = [f(x)]
+    for _ in range(2):
+        if not results[-1].requires_grad:
+            results.append(torch.zeros_like(x))
+            continue
+        try:
+            total = results[-1].sum()
+            results += torch.autograd.grad(total, x, create_graph=True, materialize_grads=True)
+        except RuntimeError:  # PyTorch does not implement this derivative
+            results.append(torch.full_like(x, torch.nan))
+    return [result.detach().numpy() for result in results]
+
+
+def from_jax(spelling: str, xs: np.ndarray) -> list[np.ndarray] | None:
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    special = {"gelu": lambda x: jax.nn.gelu(x, approximate=False), "exponential": jax.numpy.exp}
+    f = special.get(spelling) or getattr(jax.nn, peer_name("jax", spelling) or "", None)
+    if f is None:
+        return None
+    return [np.asarray(jax.vmap(g)(xs)) for g in (f, jax.grad(f), jax.grad(jax.grad(f)))]
+
+
+def worst(job: tuple[str, int, int, bool]) -> list[np.ndarray | None]:
+    spelling, points, seed, with_peers = job
+    f, xs = resolve(spelling).f, oracle.sweep(spelling, points, seed)
+    found = [oracle.errors(spelling, xs, [f(xs, order) for order in range(3)]).max(axis=1)]
+    # The peers are spared conventions at kinks, the ends of float64, and subnormal numbers,
+    # which JAX flushes to zero by design.
+    fair = xs[(abs(xs) > 1e-100) & (abs(xs) < 1e100) & ~np.isin(xs, [j.x for j in f.joints])]
+    for peer in (from_torch, from_jax) if with_peers else ():
+        computed = peer(spelling, fair)
+        normal = [(f(fair, n) == 0) | (abs(f(fair, n)) > 1e-300) for n in range(3)]
+        found.append(
+            computed and oracle.errors(spelling, fair, computed).max(1, where=normal, initial=0)
+        )
+    return found
+
+
+def cell(errors: np.ndarray | None) -> str:
+    if errors is None:
+        return ""
+    return " / ".join(f"{e:.1f}" if e < 100 else f"{e:.0e}" if e < 1e15 else "all" for e in errors)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--points", type=int, default=20_000)
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--variants", action="store_true")
+    options = parser.parse_args()
+    spellings = [*CATALOGUE, *(oracle.VARIANTS if options.variants else ())]
+    jobs = [(name, options.points, options.seed, not options.variants) for name in spellings]
+    columns = ["actcli"] if options.variants else ["actcli", "PyTorch", "JAX"]
+    print(f"| function | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    within_budget = True
+    with get_context("spawn").Pool() as pool:
+        for spelling, found in zip(spellings, pool.imap(worst, jobs), strict=True):
+            print(f"| {spelling} | {' | '.join(map(cell, found))} |", flush=True)
+            within_budget &= bool((found[0] <= oracle.BUDGET).all())
+    sys.exit(not within_budget)
+
+
+if __name__ == "__main__":
+    main()

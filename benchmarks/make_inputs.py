@@ -1,0 +1,42 @@
+"""Writes the speed benchmark's inputs into the current folder: `make_inputs.py SCALE SEED`."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+
+def write(name: str, row: str, values: np.ndarray, header: str = "", decimal: str = ".") -> None:
+    with open(name, "w") as file:
+        file.write(header)
+        for part in np.array_split(values.reshape(-1, row.count("%")), 50):
+            file.write(((row + "\n") * len(part) % tuple(part.ravel())).replace(".", decimal))
+
+
+def main(scale: float, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+
+    def normal(count: int) -> np.ndarray:
+        return rng.normal(size=int(count * scale) // 8 * 8) * 3
+
+    x = normal(5_000_000)
+    np.save("large.npy", normal(20_000_000))
+    write("large.txt", "%.17g", x)
+    write("columns.csv", "%.17g,%.17g,%.17g,%.17g", x)
+    write("commas.csv", "%.17g;%.17g", x, decimal=",")
+    write("integers.txt", "%d", x * 10)
+    write("gaps.txt", "%.17g", np.where(rng.random(x.size) < 0.001, np.nan, x))
+    write("labelled.csv", '"unit, hidden",%.17g', x, header="name,logit\n")
+    write("small.txt", "%.17g", x[:10])
+    np.save("small.npy", x[:10])
+    Path("large.json").write_text(json.dumps(x.tolist()))
+    Path("logits.txt").write_text(" ".join(map(repr, rng.normal(size=256_000).tolist())))
+    inputs = normal(1_000_000).astype(np.float32)
+    pairs = np.stack([inputs, np.tanh(inputs)], axis=1)
+    np.save("pairs.npy", pairs)
+    write("pairs.csv", "%.9g,%.9g", pairs)
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]), int(sys.argv[2]))
