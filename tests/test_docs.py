@@ -1,0 +1,85 @@
+"""The manual's examples run as written, and generated files match the code."""
+
+import os
+import pty
+import re
+import runpy
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from conftest import PATH, ROOT, shell
+
+from actcli.cli import parsing
+from actcli.cli.app import app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]\d+)?)")
+
+
+def on_a_terminal(command):
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"PATH": PATH, "NO_COLOR": "1", "LINES": "24", "LC_ALL": "C.UTF-8"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    shown = b""
+    with subprocess.Popen(["bash", "-c", command], env=environment, **streams):
+        os.close(theirs)
+        with suppress(OSError):  # how Linux says that the other side has closed
+            while more := os.read(ours, 65536):
+                shown += more
+    os.close(ours)
+    return shown.decode()
+
+
+def words(text):
+    """The last digits of a result may differ between processors."""
+    parts = NUMBER.split(" ".join(re.sub("─+", "─", text).split()))
+    return parts[0::2], [float(number) for number in parts[1::2]]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page):
+    text = page.read_text(encoding="utf-8")
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        if language == "python" and "torch" not in block and "@Definition" not in block:
+            subprocess.run([sys.executable, "-c", block], check=True)
+        for example in block.split("\n$ ") if language == "console" else ():
+            command, _, expected = example.removeprefix("$ ").partition("\n")
+            (prose, numbers), (wanted_prose, wanted) = (
+                words(on_a_terminal(command)),
+                words(expected),
+            )
+            assert prose == wanted_prose, command
+            assert numbers == pytest.approx(wanted, rel=1e-5), command
+    links = re.findall(r"\]\(([^)#]+)[^)]*\)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_generated_files_are_current():
+    for path, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["generated"]().items():
+        assert (ROOT / path).read_text(encoding="utf-8") == text, "run python docs/generate.py"
+
+
+def test_the_manual_names_every_option():
+    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    flags = {
+        flag for _, _, slots in parsing.command_tree(app) for slot in slots for flag in slot.flags
+    }
+    assert [flag for flag in flags if not re.search(rf"(?<![\w-]){flag}(?![\w-])", manual)] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ev", "eval"),
+        ("eval leaky", "leaky_relu"),
+        ("grad relu --side r", "right"),
+        ("eval relu -i da", "data"),
+    ],
+)
+def test_bash_completes_without_python(typed, offered):
+    script = f"""touch data; PATH=; source '{ROOT}/completions/actcli.bash'
+        COMP_WORDS=(actcli {typed}); COMP_CWORD={len(typed.split())}
+        _shtab_actcli; echo "${{COMPREPLY[@]}}" """
+    assert shell(script) == (0, offered + "\n", "")
