@@ -8,6 +8,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import numpy as np
+import oracle
 import pytest
 from conftest import PATH, ROOT, shell
 
@@ -54,6 +56,18 @@ def test_examples_and_links(page):
             assert numbers == pytest.approx(wanted, rel=1e-5), command
     links = re.findall(r"\]\(([^)#]+)[^)]*\)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_commands_quoted_in_prose_run():
+    x = np.linspace(-3, 3, 7)
+    pairs = np.column_stack([x, oracle.true_values("gelu", x)])
+    np.save("pairs.npy", pairs)
+    np.savetxt("pairs.csv", pairs, delimiter=",")
+    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    quoted = set(re.findall(r"`((?:y=\$\(|seq [^`]*)?actcli [^`\n]+)`", manual))
+    commands = [c.replace("\\|", "|") for c in quoted if not re.search("FN|NAME|COMMAND|SHELL", c)]
+    assert len(commands) > 10
+    assert [command for command in commands if shell(command).status] == []
 
 
 def test_generated_files_are_current():
