@@ -71,22 +71,28 @@ def worst(job: tuple[str, int, int, bool]) -> list[np.ndarray | None]:
     spelling, points, seed, with_peers = job
     f, xs = resolve(spelling).f, oracle.sweep(spelling, points, seed)
     found = [oracle.errors(spelling, xs, [f(xs, order) for order in range(3)]).max(axis=1)]
-    # The peers are spared conventions at kinks, the ends of float64, and subnormal numbers,
+    # The peers are spared the edges of kinks, the ends of float64, and subnormal numbers,
     # which JAX flushes to zero by design.
-    fair = xs[(abs(xs) > 1e-100) & (abs(xs) < 1e100) & ~np.isin(xs, [j.x for j in f.joints])]
+    at_kink = np.isclose(xs[:, None], [j.x for j in f.joints], rtol=1e-12, atol=0).any(axis=1)
+    fair = xs[(abs(xs) > 1e-100) & (abs(xs) < 1e100) & ~at_kink]
+    normal = [(f(fair, n) == 0) | (abs(f(fair, n)) > 1e-300) for n in range(3)]
     for peer in (from_torch, from_jax) if with_peers else ():
-        computed = peer(spelling, fair)
-        normal = [(f(fair, n) == 0) | (abs(f(fair, n)) > 1e-300) for n in range(3)]
-        found.append(
-            computed and oracle.errors(spelling, fair, computed).max(1, where=normal, initial=0)
-        )
+        errors = None
+        if computed := peer(spelling, fair):
+            errors = oracle.errors(spelling, fair, computed).max(1, where=normal, initial=0)
+            errors[np.isnan(computed).all(axis=1)] = np.nan
+        found.append(errors)
     return found
 
 
 def cell(errors: np.ndarray | None) -> str:
-    if errors is None:
-        return ""
-    return " / ".join(f"{e:.1f}" if e < 100 else f"{e:.0e}" if e < 1e15 else "all" for e in errors)
+    return "" if errors is None else " / ".join(map(figure, errors))
+
+
+def figure(ulps: float) -> str:
+    if np.isnan(ulps):
+        return "n/a"
+    return f"{ulps:.1f}" if ulps < 100 else f"{ulps:.0e}" if ulps < 1e15 else "all"
 
 
 def main() -> None:
