@@ -61,3 +61,11 @@ def test_an_explosion_is_reported_without_warnings(cli):
 @pytest.mark.parametrize("size", ["--layers 100000", "--width 100000", "--width 4000 --layers 50"])
 def test_limits(cli, size):
     cli(f"depth relu {size}").refused("limit")
+
+
+def test_every_part_of_a_narrow_table_names_the_layer(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    lines = cli("depth sigmoid relu --layers 2 -f table").out.splitlines()
+    headers = [line.split()[:2] for line in lines if line.startswith("function")]
+    assert len(headers) > 1
+    assert headers == [["function", "layer"]] * len(headers)

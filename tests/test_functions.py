@@ -23,7 +23,7 @@ inf, nan = math.inf, math.nan
         ("eval linear 1, 5", [1, 5]),
         ("eval linear -1,-5 2", [-1, -5, 2]),
         ("eval linear 1.5,2", [1.5, 2]),
-        ("eval linear '1 2;3'", [1, 2, 3]),
+        ("eval linear '1; 2;3'", [1, 2, 3]),
         ("eval linear '(1, -2)'", [1, -2]),
         ("eval linear 'tensor([1., 2.], grad_fn=<AddBackward0>)'", [1, 2]),
         ("eval linear 1,5 -2,25 --decimal ,", [1.5, -2.25]),
@@ -105,7 +105,7 @@ def test_every_framework_name_resolves_into_the_catalogue():
         ("eval jax.gleu 1", ["'jax.g"]),
         ("eval troch.relu 1", ["'torch'"]),
         ("eval elu:alpah=2 1", ["'alpha'"]),
-        ("eval elu:2 1", ["elu:alpha=1"]),
+        ("eval elu:2 1", ["elu:alpha=2"]),
         ("eval relu:alpha=2 1", ["no parameters"]),
         ("eval elu:alpha=1:alpha=2 1", ["twice"]),
         ("eval elu:alpha=nan 1", ["finite"]),
@@ -129,6 +129,13 @@ def test_every_framework_name_resolves_into_the_catalogue():
         ("eval relu 1 ''", ["value 2 is empty"]),
         ("eval relu 1,5", ["--decimal", "--delimiter"]),
         ("eval relu 1,000,000", ["one number or several"]),
+        ("eval relu '1,5, 2,5'", ["one number or several"]),
+        ("eval relu 1,000 --decimal .", ["--delimiter space"]),
+        ("eval relu '1 2;3'", ["differ in length"]),
+        ("eval 'leaky_relu(0.2)' 1", ["leaky_relu:alpha=0.2"]),
+        ("eval torch.leaky_relu:negative_slope=0.2 1", ["'negative_slope'", "alpha=0.2"]),
+        ("eval torch.gelu:approximate=tanh 1", ["gelu_tanh"]),
+        ("table relu 1 2", ["--at"]),
         ("eval relu 1,,2", ["nothing between"]),
         ("eval relu '[1, 2, ..., 9]'", ["cut short"]),
         ("eval relu 1 -i data.txt", ["not both"]),
@@ -142,3 +149,8 @@ def test_every_framework_name_resolves_into_the_catalogue():
 )
 def test_bad_usage(cli, line, words):
     assert not cli(line).refused(*words).out
+
+
+@pytest.mark.parametrize("rows", ["'1,2,3;4,5,6'", "'[1 2 3; 4 5 6]'", "[1,2,3] [4,5,6]"])
+def test_pasted_rows_stay_rows(cli, rows):
+    assert cli(f"eval linear {rows}").matrix.tolist() == [[1, 2, 3], [4, 5, 6]]

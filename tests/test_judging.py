@@ -180,3 +180,9 @@ def test_identify_says_when_several_fit_and_how_to_separate_them(cli):
 def test_identify_says_when_nothing_fits(cli, y):
     save_pairs(XS, y)
     assert "Nothing fits" in cli("identify -i pairs.npy").succeeded().err
+
+
+def test_the_header_says_which_column_is_x(cli):
+    result = cli("check relu --dtype float32 -f json", stdin="y,x\n0,-1.5\n2,2\n")
+    assert result.rows[0]["max_ulp"] == 0
+    cli("identify", stdin="n,x,y\n0,-1.5,0\n").refused("--column", "2 'x'")

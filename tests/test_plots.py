@@ -134,3 +134,7 @@ def test_in_the_terminal(cli, monkeypatch, width):
 def test_refuses_and_leaves_no_file(cli, options, word):
     cli(f"plot relu {options}").refused(word)
     assert not os.listdir()
+
+
+def test_a_missing_glyph_gets_a_note(cli):
+    assert "font lacks" in cli("plot relu --title 激活").succeeded().err

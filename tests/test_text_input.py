@@ -82,10 +82,22 @@ READABLE = [
     ("inf\n-Infinity\nNaN\n", "", [[math.inf], [-math.inf], [nan]]),
     ("[\n Infinity,\n 1\n]", "", [[math.inf], [1]]),
     ("Run 2, final\nname,v\na,1\n", "-c v", [[1]]),
+    ("t,v\nthe,1\n#,2\n##ing,3\n", "-c v --no-comments", [[1], [2], [3]]),
+    ("t,v\nthe,1\n#old,2\ncat,3\n", "-c v --comments", [[1], [3]]),
+    ("t,v\nthe,1\n# old,2\n#####\n#N/A,3\n", "-c v", [[1], [3]]),
+    ("1;2\n#3;4\n### 2\n5;6\n", "", [[1, 2], [5, 6]]),
+    ("   my x  y\n0   1.5  2\n1   2.5  3\n", "", [[1.5, 2], [2.5, 3]]),
+    ("   my x\n0   1.5\n1   2.5\n", "-c 'my x'", [[1.5], [2.5]]),
+    ("# seed 42\na 1 2\nb 3 4\n", "-c 3", [[2], [4]]),
+    ("    My results\n0 1.5\n1 2.5\n", "", [[0, 1.5], [1, 2.5]]),
+    ("Results\nlogit\n1\n", "", [[1]]),
+    ("data\nx\n1\n", "", [[1]]),
+    ("1 000\n", "--delimiter space", [[1, 0]]),
     ('["inf", 1, NaN]', "", [[math.inf], [1], [nan]]),
 ]
 
 WITH_GAPS = [
+    ("x,y\nNA,NA\n", "", [[nan, nan]]),
     ("logit\r\n1.5\r\n#N/A\r\n-2\r\n", "", [[1.5], [nan], [-2]]),
     ("NA\n#DIV/0!\n1\n", "", [[nan], [nan], [1]]),
     ('x\n1\n""\n2\n', "", [[1], [nan], [2]]),
@@ -111,6 +123,15 @@ UNREADABLE = [
     ("1\n2\nfoo\n3\n", "", ["line 3", "'foo'"]),
     ("a,1\nb,2\nc,oops\nd,4\n", "-c 2", ["line 3", "'oops'"]),
     ("name,v\na,oops\nb,2\n", "-c 2", ["line 2", "'oops'"]),
+    ("t,v\nthe,1\n##ing,3\ncat,4\n", "-c v", ["line 3", "'##ing,3'", "--no-comments"]),
+    ("t\tv\n#\t2\nthe\t1\n", "-c v", ["line 2", "--no-comments"]),
+    ("x,y\n1,2\n########,3\n4,5\n", "", ["line 3", "--comments"]),
+    ("x\nerror\n1\n2\n", "", ["line 2", "'error'", "--header"]),
+    ("x\n-\n1\n2\n", "", ["line 2", "'-'"]),
+    ("x,y\n?,?\n1,2\n", "", ["line 2", "'?'"]),
+    ("1 000,5\n2 000,5\n", "--decimal ,", ["line 1", "thousands"]),
+    ("[1,000, 2,000]", "", ["'1,000'", "thousands"]),
+    ('{"x":{"0":1.5,"1":2.5}}', "-c x", ["orient='records'"]),
     ("x\nabout 1.5\n2\n", "", ["line"]),
     ("true\n1\n", "", ["'true'"]),
     ("1\ntrue\n", "", ["'true'"]),
@@ -180,6 +201,14 @@ def test_reads_savetxt_exactly(cli, options):
     values = np.random.default_rng(0).normal(size=(300, 3))
     np.savetxt("saved.txt", values, **options)
     assert_array_equal(cli("eval linear -i saved.txt").matrix, values)
+
+
+def test_a_zero_above_decimals_in_a_csv_file_may_be_the_header_of_a_series(cli):
+    Path("series.csv").write_text("0\n1.25\n-0.5\n")
+    cli("softmax -i series.csv").refused("line 1", "--header")
+    assert cli("eval linear -i series.csv --header").values == [1.25, -0.5]
+    Path("range.csv").write_text("0\n0.25\n0.5\n")
+    assert cli("eval linear -i range.csv").values == [0, 0.25, 0.5]
 
 
 def test_the_dialect_never_changes_midway(cli):

@@ -176,7 +176,10 @@ class Distributions:
             raise UserError(f"--target {quoted(target)} {problem}.{hint}")
         if target.isdecimal() and len(target) < 10 and int(target) < self.size:
             return int(target)
-        raise UserError(f"--target {quoted(target)} must be a class from 0 to {self.size - 1}.")
+        raise UserError(
+            f"--target {quoted(target)} must be a class from 0 to {self.size - 1}, "
+            "unless --labels names the classes."
+        )
 
     def jacobian(self) -> Report:
         if self.size > MAX_JACOBIAN_CLASSES:

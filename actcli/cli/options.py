@@ -113,6 +113,9 @@ class Reading(NamedTuple):
     skip_rows: Annotated[
         int, Option("--skip-rows", metavar="N", min=0, help="Ignore the first N lines.")
     ] = 0
+    comments: Annotated[
+        bool | None, Option("--comments/--no-comments", help="Whether # starts a comment.")
+    ] = None
 
     @contextmanager
     def open(self, values: Sequence[str] | None, output: Output) -> Iterator[Numbers]:
@@ -143,4 +146,6 @@ class Reading(NamedTuple):
         delimiter = _DELIMITER_NAMES.get((self.delimiter or "").lower(), self.delimiter)
         if delimiter is not None and delimiter not in set(",;|:\t ~^/&!@"):
             raise UserError(f"--delimiter {delimiter[:20]}: give one of , ; | : tab or space.")
-        return Hints(self.column or (), delimiter, self.decimal, self.header, self.skip_rows)
+        return Hints(
+            self.column or (), delimiter, self.decimal, self.header, self.skip_rows, self.comments
+        )

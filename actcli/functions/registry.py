@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from actcli.common import UserError, quoted, suggestion
@@ -39,7 +40,14 @@ def resolve(text: str) -> Activation:
     name, *assignments = text.split(":")
     if is_softmax(name):
         command = _VECTOR_COMMANDS[_folded(name.rpartition(".")[2])]
-        raise UserError(f"{name} works on a whole vector, so it has a command: {command} 1 2 3")
+        raise UserError(
+            f"{name} works on a whole vector, so it has a command: {command} 1 2 3 "
+            "(--jacobian gives its derivatives)."
+        )
+    if "(" in name:
+        function, _, inside = name.rstrip(")").partition("(")
+        definition = resolve(function).definition
+        raise UserError(f"a name takes no brackets. {_spelled(definition, inside)}")
     if "." in name and name[0].isalpha():
         full_name, meaning = _framework_meaning(name)
         if meaning.spelling is None:
@@ -73,6 +81,11 @@ def framework_variants() -> Iterator[tuple[Activation, Meaning]]:
 def _definition(name: str) -> Definition:
     if _folded(name) in _BY_FOLDED_NAME:
         return _BY_FOLDED_NAME[_folded(name)]
+    if re.fullmatch(r"[-+]?[\d.]+", name):
+        raise UserError(
+            f"{quoted(name)} stands where a function is due. Numbers follow the function, as in "
+            "`actcli eval relu 1 2` or `actcli table relu --at 1 2`."
+        )
     elsewhere = [
         f"{framework}.{known}"
         for framework, meanings in FRAMEWORKS.items()
@@ -90,9 +103,11 @@ def _framework_meaning(path: str) -> tuple[str, Meaning]:
     prefix, *_, name = path.split(".")
     framework = _folded(prefix)
     if framework not in FRAMEWORKS:
+        hint = (
+            suggestion(prefix, FRAMEWORKS) if len(prefix) > 2 else ""
+        )  # F and nn are near nothing
         raise UserError(
-            f"unknown framework {quoted(prefix)}.{suggestion(prefix, FRAMEWORKS)} "
-            f"The frameworks are {', '.join(FRAMEWORKS)}."
+            f"unknown framework {quoted(prefix)}.{hint} The frameworks are {', '.join(FRAMEWORKS)}."
         )
     meanings = FRAMEWORKS[framework]
     # The exact spelling goes first: keras.LeakyReLU and keras.leaky_relu differ.
@@ -104,22 +119,34 @@ def _framework_meaning(path: str) -> tuple[str, Meaning]:
 
 
 def _settings(definition: Definition, assignments: Sequence[str]) -> dict[str, str]:
-    known = {parameter.name: parameter.default for parameter in definition.parameters}
-    example = ":".join([definition.name, *(f"{key}={value}" for key, value in known.items())])
+    known = [parameter.name for parameter in definition.parameters]
     settings: dict[str, str] = {}
     for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        key = _folded(key)
+        typed, equals, value = assignment.partition("=")
+        key, advice = _folded(typed), _spelled(definition, assignment)
         if not known:
-            raise UserError(f"{definition.name} has no parameters, but got {quoted(assignment)}.")
+            raise UserError(
+                f"{definition.name} has no parameters, but got {quoted(assignment)}. {advice}"
+            )
         if not equals:
-            raise UserError(f"{quoted(assignment)} is not NAME=VALUE. Write {example}")
+            raise UserError(f"{quoted(assignment)} is not NAME=VALUE. {advice}")
         if key not in known:
             raise UserError(
-                f"{definition.name} has no parameter {quoted(key)}.{suggestion(key, known)} "
-                f"Write {example}"
+                f"{definition.name} has no parameter {quoted(typed)}.{suggestion(key, known)} "
+                + advice
             )
         if key in settings:
             raise UserError(f"{definition.name}: {key} is set twice.")
         settings[key] = value.strip().replace("\N{MINUS SIGN}", "-")
     return settings
+
+
+def _spelled(definition: Definition, assignment: str) -> str:
+    """How to write what an assignment probably means. It never offers another value."""
+    value = assignment.rpartition("=")[2].strip("'\" ")[:40]
+    if (relative := f"{definition.name}_{value}") in CATALOGUE:
+        return f"Write {relative}"
+    shown = value if len(definition.parameters) == 1 and re.search(r"\d", value) else "VALUE"
+    return ":".join(
+        [f"Write {definition.name}", *(f"{p.name}={shown}" for p in definition.parameters)]
+    )

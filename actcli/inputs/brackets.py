@@ -8,9 +8,10 @@ from itertools import chain
 
 import numpy as np
 
-from actcli.common import Array, UserError
+from actcli.common import Array, UserError, quoted
 from actcli.inputs.cells import BadCell, CellReader, json_floats, with_plain_minus
-from actcli.inputs.lines import count_lines, without_comments
+from actcli.inputs.comments import without_comments
+from actcli.inputs.lines import count_lines
 from actcli.inputs.numbers import MAX_ROW_VALUES, Numbers, check_row_length
 
 MAX_NESTING = 32
@@ -88,6 +89,9 @@ class _Scanner:
     def _unusual_values(self, chunk: bytes, spaced: bytes, starts: list[int]) -> Array:
         if b"," in chunk and (gap := _GAP.search(chunk)):
             raise self._error(chunk, gap.end(), "a value is missing before a comma.")
+        if b",0" in chunk and (grouped := re.search(rb"(?<![.\d])\d+,0\d\d\b", chunk)):
+            problem = f"{quoted(grouped[0].decode())} has a thousands separator. Leave it out."
+            raise self._error(chunk, grouped.start(), problem)
         cells = spaced.split()
         if len(cells) != len(starts):
             raise self._error(chunk, 0, "the list holds control characters.")

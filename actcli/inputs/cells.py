@@ -94,8 +94,9 @@ def doubtful_comma(words: Iterable[str], decimal: str | None) -> str | None:
 
 
 def comma_question(word: str) -> str:
-    if re.fullmatch(_DECIMAL_COMMA, word):
-        one = "--decimal , for a decimal comma"
-    else:
-        one = "--delimiter space --decimal . for thousands separators"
-    return f"is {quoted(word)} one number or several? Pass {one}, or --delimiter , for a list."
+    readings = {
+        "--decimal , for a decimal comma, ": _DECIMAL_COMMA,
+        "--delimiter space --decimal . for thousands, ": rf"{_THOUSANDS}(?:\.\d+)?",
+    }
+    options = "".join(option for option, form in readings.items() if re.fullmatch(form, word))
+    return f"is {quoted(word)} one number or several? Pass {options}or --delimiter , for a list."

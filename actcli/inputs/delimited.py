@@ -9,13 +9,14 @@ import numpy as np
 
 from actcli.common import Array, UserError, counted, quoted
 from actcli.inputs.cells import SWAP_MARKS, BadCell, CellReader, with_plain_minus
+from actcli.inputs.comments import HiddenRows, without_comments
 from actcli.inputs.grid import Grid
-from actcli.inputs.layout import SAMPLE_ROWS, Layout, NoData, find_layout
+from actcli.inputs.header import NoData
+from actcli.inputs.layout import SAMPLE_ROWS, Layout, find_layout
 from actcli.inputs.lines import (
     count_lines,
     cut_after,
     peek,
-    without_comments,
     without_first_lines,
 )
 from actcli.inputs.numbers import Hints, Numbers
@@ -47,16 +48,22 @@ def read_delimited(
         raise UserError(
             f"{source}, line {broken.line}: a cell is too long to be a number."
         ) from None
+    parser = _Parser(layout, source, reader, hints.comments)
+    parser.uncommented(head)  # a row may also hide above the first one found
     data = without_first_lines(layout.first_line - 1, chunks)
     shape = (-1,) if len(layout.picks) == 1 else (-1, len(layout.picks))
-    return Numbers(_Parser(layout, source, reader).blocks(data), shape, layout.names)
+    return Numbers(parser.blocks(data), shape, layout.names)
 
 
 class _Parser:
     """Splits a whole chunk at once where it is a plain grid, and row by row where it is not."""
 
-    def __init__(self, layout: Layout, source: str, reader: CellReader) -> None:
+    def __init__(
+        self, layout: Layout, source: str, reader: CellReader, comments: bool | None
+    ) -> None:
         self.layout, self.source, self.reader = layout, source, reader
+        self.comments = comments
+        self.hidden_rows = HiddenRows(layout.delimiter, layout.width, layout.picks, layout.labelled)
         self.line = 1
         # Swapping points and commas first leaves one decimal mark to know about.
         self.marks = SWAP_MARKS if layout.decimal == "," else None
@@ -72,7 +79,7 @@ class _Parser:
                 continue
             chunk, held = held + chunk, b""
             try:
-                values = self._values(without_comments(chunk))
+                values = self._values(self.uncommented(chunk))
             except BrokenQuote as broken:
                 held, problem = chunk, f"{self.source}, line {broken.line}: a quote is not closed"
                 if broken.still_open:
@@ -83,6 +90,11 @@ class _Parser:
                 yield values
         if held:
             raise UserError(f"{problem}.")
+
+    def uncommented(self, chunk: bytes) -> bytes:
+        if self.comments is None:
+            self.hidden_rows.refuse(chunk, self.line, self.source)
+        return chunk if self.comments is False else without_comments(chunk)
 
     def _values(self, original: bytes) -> Array:
         width = self.layout.width
@@ -115,11 +127,13 @@ class _Parser:
             elif "..." in row.cells:
                 raise UserError(f"{self.source}, line {row.line}: {BadCell(0, '...').complaint()}")
             else:
+                shown = quoted(self.layout.delimiter.join(row.cells[:20]))
                 raise UserError(
-                    f"{self.source}, line {row.line}: the row {_shown(row)} has "
+                    f"{self.source}, line {row.line}: the row {shown} has "
                     f"{counted(len(row.cells), 'cell')}, but the first row of data "
                     f"(line {self.layout.first_line}) has {width}. If that row is a title, "
-                    "pass --skip-rows; if cells are split wrongly, --delimiter or --decimal."
+                    "pass --skip-rows; if cells are split wrongly, --delimiter or --decimal; "
+                    "if a # cuts it short, --no-comments."
                 )
 
     def _picked(self, cells: list[bytes]) -> list[bytes]:
@@ -141,7 +155,3 @@ class _Parser:
         if row.line == self.layout.first_line:
             advice = " If this row is the header, pass --header; if it is a title, --skip-rows."
         return UserError(f"{self.source}, {place}: {bad.complaint()}{advice}")
-
-
-def _shown(row: Row) -> str:
-    return quoted(" ".join(row.cells[:20]))

@@ -19,7 +19,10 @@ def find_delimiter(sample: str, hints: Hints, source: str) -> str:
         return hints.delimiter
     lines = [_shortened(line) for line in sample.split("\n")]
     numeric = [line for line in lines if re.search(r"\d|inf|nan", line, re.IGNORECASE)]
+    if not numeric and lines[-1].strip():  # nothing but missing values
+        return max((BLANKS, *"\t;,"), key=lambda mark: _cells(lines[-1], mark).count("NA"))
     judged = numeric[-_JUDGED_ROWS:]
+    _refuse_spaced_thousands(lines, source)
     scores = {mark: _score(judged, mark) for mark in "\t;|," if mark in sample}
     best = max(scores, key=scores.__getitem__, default=BLANKS)
     if not scores.get(best) or (best == "\t" and _tabs_only_align(judged)):
@@ -39,6 +42,15 @@ def find_delimiter(sample: str, hints: Hints, source: str) -> str:
         return best
     line = next(n for n, text in rows[first:] if doubtful in tidied(text))
     raise UserError(f"{source}, line {line}: {comma_question(doubtful)}")
+
+
+def _refuse_spaced_thousands(lines: Sequence[str], source: str) -> None:
+    for number, line in enumerate(lines, start=1):
+        if re.fullmatch(r"(?=.* 0\d\d)-?[1-9]\d{0,2}( \d{3})+([.,]\d+)?", line.strip()):
+            raise UserError(
+                f"{source}, line {number}: is {quoted(line.strip())} one number or several? "
+                "Take out a space between thousands, or pass --delimiter space for columns."
+            )
 
 
 def _shortened(line: str) -> str:

@@ -6,21 +6,16 @@ Empty chunks mark pauses, and every step passes them on.
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 
 from actcli.common import UserError
-from actcli.inputs.cells import SHEET_ERROR
 
 MAX_LINE_BYTES = 64 * 2**20
 _LONG_LINE_BYTES = 1 << 15
 NEWLINE = ord("\n")
-
-_HASH = re.compile(rf"#(?!(?i:{SHEET_ERROR[1:]})(?:[,;|\"\s]|$))[^\n]*")
-_AFTER_NUMBER = re.compile(r"(?:^|[\d.\]],?|inf|nan|NA)[ \t]*$", re.IGNORECASE)
 
 
 def from_utf16(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
@@ -112,20 +107,6 @@ def without_first_lines(count: int, chunks: Iterable[bytes]) -> Iterator[bytes]:
             if not chunk:
                 continue
         yield chunk
-
-
-def without_comments(chunk: bytes) -> bytes:
-    """A # starts a comment at the start of a line or after a number, outside quotes."""
-    if b"#" not in chunk:
-        return chunk
-
-    def comment_or_text(found: re.Match[str]) -> str:
-        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-        is_comment = before.count('"') % 2 == 0 and _AFTER_NUMBER.search(before.rstrip()[-4:])
-        return "" if is_comment else found[0]
-
-    text = chunk.decode(errors="replace")
-    return _HASH.sub(comment_or_text, text).encode()
 
 
 def count_lines(chunk: bytes) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError
-from actcli.inputs.columns import pick
+from actcli.inputs.columns import listing, pick
 
 MAX_ROW_VALUES = 5_000_000
 MAX_GATHERED_VALUES = 50_000_000
@@ -23,6 +23,7 @@ class Hints(NamedTuple):
     decimal: str | None = None
     header: bool | None = None
     skip_rows: int = 0
+    comments: bool | None = None
 
 
 class Numbers:
@@ -84,14 +85,17 @@ class Numbers:
         blocks = (rows[:, picks].reshape(-1) for rows in self.rows())
         return Numbers(blocks, shape, dtype=self.dtype)
 
-    def require_pairs(self) -> None:
+    def as_pairs(self) -> Numbers:
+        """x and an output, in that order unless the header says otherwise."""
         if self.width != 2:
-            advice = "Pick them with --column, as in --column 1,3."
+            advice = f"Pick them with --column X,Y. {listing(self.names, self.width)}"
             if self.is_vector or self.shape[0] == 2:
                 advice = "In NumPy: np.stack([x, y], axis=1)."
             raise UserError(
                 f"the input needs two columns, x and the output, but has {self.width:,}. {advice}"
             )
+        is_x = [name.lower() in ("x", "input") for name in self.names or ()]
+        return self.picking(["number=2", "number=1"], "") if is_x == [False, True] else self
 
     def gathered(self) -> Array:
         """All rows at once, for work that cannot stream."""

@@ -12,6 +12,8 @@ from actcli.inputs import columns
 from actcli.inputs.cells import BadCell, CellReader
 from actcli.inputs.numbers import Hints, Numbers
 
+_ADVICE = "Save an object per row, as pandas' to_json(orient='records') does."
+
 
 def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: CellReader) -> Numbers:
     """Each chunk ends with a closing brace, or is the last."""
@@ -20,6 +22,8 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
     keys = list(first[0]) if first else []
     if not keys:
         raise UserError(f"{source} holds no numbers.")
+    if all(isinstance(cell, dict | list) for cell in first[0].values()):
+        raise UserError(f"{source}: the JSON is nested. {_ADVICE}")
     picks = columns.pick(hints.columns, keys, len(keys), source) or range(len(keys))
     names = [keys[index] for index in picks]
 
@@ -57,7 +61,9 @@ def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, An
         except (ValueError, RecursionError):
             objects = [None]
         if not all(isinstance(each, dict) for each in objects):
-            raise UserError(f"{source}, from line {line}: this is not a list of flat JSON objects.")
+            raise UserError(
+                f"{source}, from line {line}: this is not a list of flat JSON objects. {_ADVICE}"
+            )
         line += chunk.count(b"\n")
         if objects:
             yield objects

@@ -126,11 +126,14 @@ class Drawer:
         return _Cells("", texts, False, width, "cyan")
 
     def _groups(self, columns: list[_Cells]) -> list[list[_Cells]]:
-        """Columns that do not fit go on in further tables, each led by the first column."""
-        groups = [columns[:2]]
-        for column in columns[2:]:
+        """Columns that do not fit go on in further tables, each led by what names the rows."""
+        keys = columns[: 1 if len(set(columns[0].texts)) == len(columns[0].texts) else 2]
+        if sum(key.least_width + 1 for key in keys) > self.width // 2:
+            keys = columns[:1]
+        groups = [columns[: len(keys) + 1]]
+        for column in columns[len(keys) + 1 :]:
             if sum(each.least_width + 1 for each in (*groups[-1], column)) - 1 > self.width:
-                groups.append([columns[0]])
+                groups.append([*keys])
             groups[-1].append(column)
         return groups
 

@@ -21,6 +21,7 @@ from actcli.render.chart import Bars, Chart, Panel  # noqa: E402
 from actcli.render.panels import DARK, LIGHT, Theme, draw_panel, point_text  # noqa: E402
 from actcli.render.pictures import MAX_PIXELS, Look  # noqa: E402
 from actcli.render.spelling import printable, readable  # noqa: E402
+from actcli.render.terminal import say  # noqa: E402
 
 _LEGEND_INSIDE, _LEGEND_COLUMN = 4, 16  # lines
 
@@ -34,7 +35,10 @@ def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
             "Lower --dpi or --size."
         )
     # Matplotlib warns of missing glyphs and cramped layouts, and still draws the picture.
-    with mpl.rc_context(_settings(theme)), warnings.catch_warnings(action="ignore"):
+    with (
+        mpl.rc_context(_settings(theme)),
+        warnings.catch_warnings(record=True, action="always") as heard,
+    ):
         figure = Figure(figsize=(width, height), dpi=look.dpi, layout="constrained")
         if content.title:
             title = textwrap.fill(printable(content.title), int(width * 8), max_lines=4)
@@ -48,6 +52,8 @@ def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
         picture = io.BytesIO()
         figure.savefig(picture, format=kind)
     file.write(picture.getvalue())
+    if any("missing from" in str(warning.message) for warning in heard):
+        say("note", "the font lacks some characters. Set font.family in a matplotlibrc file.")
 
 
 def _settings(theme: Theme) -> Any:

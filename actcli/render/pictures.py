@@ -34,7 +34,7 @@ def parse_size(text: str, dpi: int) -> tuple[float, float]:
             return width, height
     raise UserError(
         f"--size {text[:40]}: give WIDTHxHEIGHT in inches (8x5) or pixels (1920x1080), "
-        "from 1 to 100 inches a side."
+        f"from 1 to 100 inches a side ({dpi} to {100 * dpi:,} pixels at this --dpi)."
     )
 
 

@@ -47,13 +47,13 @@ def command(
         optional_picture(plot) as save,
         reading.open(None, output) as numbers,
     ):
-        numbers.require_pairs()
+        pairs = numbers.as_pairs()
         if not (dtype or numbers.dtype):
             raise UserError("an ulp depends on the kernel's type. Name it, as in --dtype float32.")
         precision = Precision(dtype or numbers.dtype)
         check = KernelCheck(function.f, order, precision, keep_profile=plot is not None)
-        for pairs in numbers.rows():
-            check.add(pairs)
+        for block in pairs.rows():
+            check.add(block)
         if not check.judged:
             raise UserError("no row has a number as its x, so nothing was checked.")
 

@@ -21,8 +21,7 @@ def command(*, dtype: Dtype = None, writing: Writing, reading: Reading) -> None:
     unless --dtype names it.
     """
     with writing.open() as output, reading.open(None, output) as numbers:
-        numbers.require_pairs()
-        fits = rank(numbers.gathered(), Precision(dtype) if dtype else None)
+        fits = rank(numbers.as_pairs().gathered(), Precision(dtype) if dtype else None)
         rows = [
             {
                 "function": fit.candidate.function.spelling,
