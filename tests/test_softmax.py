@@ -125,3 +125,9 @@ def test_many_classes_show_the_top_and_the_rest(cli):
 )
 def test_refuses(cli, line, text, words):
     cli(f"softmax {line}", stdin=text).refused(*words)
+
+
+@pytest.mark.parametrize("columns", ["20", "40", "80", "200"])
+def test_a_table_whose_bars_are_all_empty(cli, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", columns)
+    assert " 0.0001\n" in cli("softmax -f table", stdin="0\n" * 10_000).succeeded().out

@@ -56,10 +56,11 @@ def _turning_points(f: Shape, order: int) -> list[float]:
     x, sign = PROBES[sign != 0], sign[sign != 0]
     changes = np.flatnonzero(sign[:-1] != sign[1:])
     low, high = x[changes], x[changes + 1]
-    for _ in range(50 if changes.size else 0):
-        middle = (low + high) / 2
-        before = np.sign(f(middle, order + 1)) == sign[changes]
-        low, high = np.where(before, middle, low), np.where(before, high, middle)
+    each = np.arange(changes.size)
+    for _ in range(7 if changes.size else 0):  # 7 bits a round
+        between = np.linspace(low, high, 129)
+        after = (np.sign(f(between, order + 1)) != sign[changes]).argmax(axis=0)
+        low, high = between[after - 1, each], between[after, each]
     points: Array = np.where(np.abs(high) < 1e-59, 0.0, high)
     return [float(x) for x in points if not any(math.isclose(x, j.x) for j in f.joints)]
 

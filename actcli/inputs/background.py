@@ -11,14 +11,13 @@ import pickle
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import BinaryIO
 
 from actcli.common import Array, UserError
 from actcli.inputs.cells import CellReader
+from actcli.inputs.stream import widen_pipe
 
 _LONG_INPUT_VALUES = 50_000
-_PIPE_BYTES = 1 << 20
 
 
 def read_ahead(blocks: Iterable[Array], reader: CellReader) -> Iterator[Array]:
@@ -37,12 +36,9 @@ def read_ahead(blocks: Iterable[Array], reader: CellReader) -> Iterator[Array]:
 
 
 def _from_child(blocks: Iterator[Array], reader: CellReader) -> Iterator[Array]:
-    import fcntl
-
     receiving, sending = os.pipe()
     with open(receiving, "rb") as source, open(sending, "wb") as sink:
-        with suppress(OSError):
-            fcntl.fcntl(sending, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        widen_pipe(sending)
         try:
             child = os.fork()
         except OSError:  # no more processes are allowed

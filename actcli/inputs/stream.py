@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import select
 import stat
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from io import FileIO
 
 from actcli.common import UserError
@@ -15,6 +17,15 @@ CHUNK_BYTES = 128 * 1024
 # A pipe that keeps us waiting this long is live: what it has sent is answered now.
 _PAUSE_SECONDS = 0.1
 _TRICKLE_BYTES = 4096
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Lets the writer run a mebibyte ahead, so that the two sides wait less for each other."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 class Stream:
@@ -28,6 +39,8 @@ class Stream:
         status = os.fstat(self.file.fileno())
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
         self._ahead = b""
+        if stat.S_ISFIFO(status.st_mode):
+            widen_pipe(self.file.fileno())
 
     def share_read(self) -> float | None:
         return self.file.tell() / self.size if self.size else None

@@ -37,9 +37,7 @@ class _Cells(NamedTuple):
         """Prose may wrap between words."""
         if self.numeric or self.width <= 16:
             return self.width
-        return max(
-            16, *(cell_len(word) for text in (self.name, *self.texts) for word in text.split())
-        )
+        return max([16, *map(cell_len, " ".join([self.name, *self.texts]).split())])
 
 
 class Drawer:
