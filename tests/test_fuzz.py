@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -22,6 +22,7 @@ MATRICES = st.integers(1, 4).flatmap(
 NUMBERS = ["0", "1", "-1", "2", "0.5", "1e308", "-1e308", "1e-320", "nan", "-inf", "1,5", "x", ""]
 FUNCTIONS = ["relu", "exp", "gelu", "silu:beta=1e50", "celu:alpha=1e-50", "step", "jax.gelu"]
 FUNCTIONS += ["hard_sigmoid:slope=1e-50", "threshold:theta=-1e50", "elu:", ".", "a.b", "\udcff"]
+FUNCTIONS += ["elu(2)", "(", "gelu:a=tanh"]
 OPTIONS = {
     "eval": "--digits --column --decimal --delimiter --skip-rows --dtype=float16",
     "grad": "--order --wrt --side=left --dtype=float8_e4m3fn",
@@ -48,7 +49,7 @@ def assert_answer_or_clear_error(result):
 
 @given(
     st.one_of(TEXTS, st.binary(max_size=20)),
-    st.sampled_from(["", "-c 1", "--decimal ,", "--header"]),
+    st.sampled_from(["", "-c 1", "-c 2", "--decimal ,", "--header", "--no-comments"]),
     st.integers(1, 9),
 )
 def test_any_text_gives_one_outcome_wherever_blocks_split(cli, data, options, chunk_bytes):
@@ -83,6 +84,28 @@ def test_any_command_line(cli, data):
         + data.draw(st.sampled_from(["", "1 2\n"]))
     )
     assert_answer_or_clear_error(cli(command, *words, stdin=text))
+
+
+@given(
+    st.sampled_from([(1, 1), (300, 1), (1, 300), (3000, 1), (250, 2), (2, 30), (3, 130)]),
+    st.sampled_from([0, 1, 1e-300, 1e5, 1e300]),
+    st.sampled_from(
+        [
+            *("eval exp", "grad relu --dtype float16", "table all -d -i -", "identify"),
+            *("softmax", "softmax --log --dtype bfloat16", "softmax --target 0 --top-k 3"),
+            *("softmax -T 0", "check tanh --dtype float32"),
+        ]
+    ),
+    st.sampled_from(["table", "table", "markdown", "json"]),
+    st.sampled_from(["1", "25", "40", "80", "300"]),
+)
+@settings(max_examples=60)
+def test_any_shape_at_any_width(cli, shape, scale, line, form, columns):
+    rows = np.random.default_rng(0).normal(size=shape) * scale
+    text = "\n".join(" ".join(map(repr, row)) for row in rows.tolist())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLUMNS", columns)
+        assert_answer_or_clear_error(cli(f"{line} -f {form}", stdin=text))
 
 
 @given(MATRICES, st.sampled_from(["txt", "csv", "json", "npy"]))
