@@ -159,3 +159,9 @@ def test_a_bad_path_fails_before_the_input_is_read(cli):
     cli("eval relu -o .", stdin="oops").refused("directory")
     cli("eval relu -o out.xlsx", stdin="oops").refused(".csv")
     assert not list(Path().iterdir())
+
+
+def test_markdown_never_rounds_to_a_whole_number(cli):
+    table = cli("eval linear 0.9999999 -2.0000001 10000001 123456.5 3 1e7 inf -f markdown").out
+    shown = [line.split("|")[2].strip() for line in table.splitlines()[2:]]
+    assert shown == ["0.9999999", "-2.0000001", "10000001", "123456.5", "3", "1e+07", "inf"]

@@ -80,9 +80,11 @@ def _rounded(column: Column, digits: int) -> list[str]:
             for cell in column.tolist()
         ]
     cells = spelling.listed(column, digits)[1:-1].decode().split(",")
-    for index in [
-        i for i, cell in enumerate(cells) if "." not in cell and float(cell) != column[i]
-    ]:
+    size, off_whole = np.abs(column), np.abs(column - np.rint(column))
+    may_look_whole = (off_whole <= size * 10.0 ** (1 - digits)) & (
+        (off_whole > 0) | (size >= 10**digits)
+    )
+    for index in np.flatnonzero(may_look_whole).tolist():
         cells[index] = spelling.readable(column[index], digits)
     return cells
 
