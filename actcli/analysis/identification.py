@@ -87,7 +87,7 @@ def _roundings(x: Array, y: Array, precision: Precision | None) -> list[Array]:
     types = [precision] if precision else map(Precision, ("bfloat16", "float16", "float32"))
     stored = next((t for t in types if np.array_equal(t.rounded(sample), sample)), None)
     if stored and stored.is_narrow:
-        return [stored.ulp(y), 2 * stored.epsilon * np.maximum(np.abs(y), 1)]
+        return [stored.ulp(y), _stepwise_rounding(y, stored)]
     shown = y[::stride].tolist()
     places = next((n for n in range(2, 9) if all(round(v, n) == v for v in shown)), 99)
     digits = next((n for n in range(3, 9) if all(float(f"{v:.{n}g}") == v for v in shown)), 99)
@@ -96,12 +96,16 @@ def _roundings(x: Array, y: Array, precision: Precision | None) -> list[Array]:
     return [1.1 * last_digit, 1.1 * last_digit + _half_precision_step(y, last_digit)]
 
 
+def _stepwise_rounding(y: Array, precision: Precision) -> Array:
+    return 2 * precision.epsilon * np.maximum(np.abs(y), 1)
+
+
 def _half_precision_step(y: Array, last_digit: Array) -> Array:
-    """The spacing of the 16-bit type that y was printed from, or zero if there is none."""
+    """The loose allowance of the 16-bit type that y was printed from, or zero if there is none."""
     for precision in map(Precision, ("bfloat16", "float16")):
         telling = precision.ulp(y) > 4 * last_digit
         if telling.sum() >= 8 and (np.abs(precision.rounded(y) - y) <= last_digit).all():
-            return 2 * precision.epsilon * np.maximum(np.abs(y), 1)
+            return _stepwise_rounding(y, precision)
     return np.zeros(y.shape)
 
 

@@ -103,9 +103,8 @@ def _framework_meaning(path: str) -> tuple[str, Meaning]:
     prefix, *_, name = path.split(".")
     framework = _folded(prefix)
     if framework not in FRAMEWORKS:
-        hint = (
-            suggestion(prefix, FRAMEWORKS) if len(prefix) > 2 else ""
-        )  # F and nn are near nothing
+        # A prefix as short as F or nn would match a framework by chance.
+        hint = suggestion(prefix, FRAMEWORKS) if len(prefix) > 2 else ""
         raise UserError(
             f"unknown framework {quoted(prefix)}.{hint} The frameworks are {', '.join(FRAMEWORKS)}."
         )
@@ -123,18 +122,15 @@ def _settings(definition: Definition, assignments: Sequence[str]) -> dict[str, s
     settings: dict[str, str] = {}
     for assignment in assignments:
         typed, equals, value = assignment.partition("=")
-        key, advice = _folded(typed), _spelled(definition, assignment)
+        key, problem = _folded(typed), ""
         if not known:
-            raise UserError(
-                f"{definition.name} has no parameters, but got {quoted(assignment)}. {advice}"
-            )
-        if not equals:
-            raise UserError(f"{quoted(assignment)} is not NAME=VALUE. {advice}")
-        if key not in known:
-            raise UserError(
-                f"{definition.name} has no parameter {quoted(typed)}.{suggestion(key, known)} "
-                + advice
-            )
+            problem = f"{definition.name} has no parameters, but got {quoted(assignment)}."
+        elif not equals:
+            problem = f"{quoted(assignment)} is not NAME=VALUE."
+        elif key not in known:
+            problem = f"{definition.name} has no parameter {quoted(typed)}.{suggestion(key, known)}"
+        if problem:
+            raise UserError(f"{problem} {_spelled(definition, assignment)}")
         if key in settings:
             raise UserError(f"{definition.name}: {key} is set twice.")
         settings[key] = value.strip().replace("\N{MINUS SIGN}", "-")

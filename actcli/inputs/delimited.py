@@ -13,12 +13,7 @@ from actcli.inputs.comments import HiddenRows, without_comments
 from actcli.inputs.grid import Grid
 from actcli.inputs.header import NoData
 from actcli.inputs.layout import SAMPLE_ROWS, Layout, find_layout
-from actcli.inputs.lines import (
-    count_lines,
-    cut_after,
-    peek,
-    without_first_lines,
-)
+from actcli.inputs.lines import count_lines, cut_after, peek, without_first_lines
 from actcli.inputs.numbers import Hints, Numbers
 from actcli.inputs.rows import BLANKS, BrokenQuote, Row, split_rows
 
@@ -49,7 +44,7 @@ def read_delimited(
             f"{source}, line {broken.line}: a cell is too long to be a number."
         ) from None
     parser = _Parser(layout, source, reader, hints.comments)
-    parser.uncommented(head)  # a row may also hide above the first one found
+    parser.refuse_hidden_rows(head)  # a row may also hide above the first one found
     data = without_first_lines(layout.first_line - 1, chunks)
     shape = (-1,) if len(layout.picks) == 1 else (-1, len(layout.picks))
     return Numbers(parser.blocks(data), shape, layout.names)
@@ -79,7 +74,8 @@ class _Parser:
                 continue
             chunk, held = held + chunk, b""
             try:
-                values = self._values(self.uncommented(chunk))
+                self.refuse_hidden_rows(chunk)
+                values = self._values(chunk if self.comments is False else without_comments(chunk))
             except BrokenQuote as broken:
                 held, problem = chunk, f"{self.source}, line {broken.line}: a quote is not closed"
                 if broken.still_open:
@@ -91,10 +87,9 @@ class _Parser:
         if held:
             raise UserError(f"{problem}.")
 
-    def uncommented(self, chunk: bytes) -> bytes:
+    def refuse_hidden_rows(self, chunk: bytes) -> None:
         if self.comments is None:
             self.hidden_rows.refuse(chunk, self.line, self.source)
-        return chunk if self.comments is False else without_comments(chunk)
 
     def _values(self, original: bytes) -> Array:
         width = self.layout.width

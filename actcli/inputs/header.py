@@ -116,8 +116,8 @@ def first_row_is_header(body: list[Row], hints: Hints, source: str) -> bool:
         return True
     decimals = any(re.search(r"\d[.,]\d", cell) for row in below for cell in row.cells[:99])
     numbered_rows = [tidied(row.cells[0]) for row in below[:2]] in (["0", "1"], ["1", "2"])
-    several_or_series = len(labels) > 1 or _is_like_series(below, source)
-    if (counts_from_zero and decimals and several_or_series) or (not cells[0] and numbered_rows):
+    like_labels = counts_from_zero and (len(labels) > 1 or _is_like_series(below, source))
+    if (like_labels and decimals) or (not cells[0] and numbered_rows):
         raise UserError(
             f"{source}, line {body[0].line}: {quoted(','.join(cells))} may be a header or data. "
             "Pass --header or --no-header."
