@@ -53,7 +53,7 @@ def test_examples_and_links(page):
                 words(expected),
             )
             assert prose == wanted_prose, command
-            assert numbers == pytest.approx(wanted, rel=1e-5), command
+            assert numbers == pytest.approx(wanted, rel=1e-5, abs=0), command
     links = re.findall(r"\]\(([^)#]+)[^)]*\)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
 

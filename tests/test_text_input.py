@@ -132,7 +132,7 @@ UNREADABLE = [
     ("1 000,5\n2 000,5\n", "--decimal ,", ["line 1", "thousands"]),
     ("[1,000, 2,000]", "", ["'1,000'", "thousands"]),
     ('{"x":{"0":1.5,"1":2.5}}', "-c x", ["orient='records'"]),
-    ("x\nabout 1.5\n2\n", "", ["line"]),
+    ("x\nabout 1.5\n2\n", "", ["line 3", "--skip-rows"]),
     ("true\n1\n", "", ["'true'"]),
     ("1\ntrue\n", "", ["'true'"]),
     ("[1, false]", "", ["'false'"]),
