@@ -154,3 +154,23 @@ def test_bad_usage(cli, line, words):
 @pytest.mark.parametrize("rows", ["'1,2,3;4,5,6'", "'[1 2 3; 4 5 6]'", "[1,2,3] [4,5,6]"])
 def test_pasted_rows_stay_rows(cli, rows):
     assert cli(f"eval linear {rows}").matrix.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("check relu -i bad.txt -i good.txt", "-i is given twice"),
+        ("eval relu 1 -fcsv --format=json", "once as -f"),
+        ("plot relu -do a.png -o b.png", "-o is given twice"),
+        ("eval relu --header --no-header", "contradict"),
+        ("table relu --derivative=no", "takes no value"),
+    ],
+)
+def test_no_option_is_dropped(cli, line, word):
+    cli(line).refused(word)
+
+
+def test_what_may_be_repeated(cli):
+    repeated = cli("table relu --at 1 --at=2 3 -d --derivative")
+    assert repeated == cli("table relu --at 1 2 3 -d").succeeded()
+    assert cli("eval relu -c 3 --column 1", stdin="1 2 3\n4 5 6\n").values == [3, 1, 6, 4]

@@ -131,3 +131,22 @@ def test_refuses(cli, line, text, words):
 def test_a_table_whose_bars_are_all_empty(cli, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", columns)
     assert " 0.0001\n" in cli("softmax -f table", stdin="0\n" * 10_000).succeeded().out
+
+
+@pytest.mark.parametrize("more", ["", "-f table", "--log", "--jacobian", "--target 0"])
+def test_a_temperature_of_minus_zero_is_zero(cli, more):
+    assert cli(f"softmax 1 2 3 -T -0 {more}") == cli(f"softmax 1 2 3 -T 0 {more}").succeeded()
+
+
+@pytest.mark.parametrize(
+    "more", ["-T 0.5 1 2", "-T0.5 -1", "--temperature=2 [1,2]", "--log --target 0 0 1"]
+)
+def test_numbers_after_an_option_are_not_taken_as_more_logits(cli, more):
+    cli(f"softmax 1 2 3 {more}").refused("takes one value")
+
+
+@pytest.mark.parametrize(
+    "line", ["-T 2 1 2 3", "1 -T 2 -- 2 3", "1 -f plain 2 3 -T 2", "-T 2 --top-k 3 1 2 3"]
+)
+def test_options_may_stand_among_the_logits(cli, line):
+    assert cli(f"softmax {line}").values == cli("softmax 1 2 3 -T 2").values

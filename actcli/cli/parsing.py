@@ -6,6 +6,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import typer
@@ -69,42 +70,107 @@ class _NumbersCommand(TyperCommand):
     """Sorts the words into options and values first, so that -1 and -inf are values."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        takes_value = {
-            name: not param.is_flag
+        known = {
+            name: param
             for param in self.get_params(ctx)
             if isinstance(param, TyperOption)
             for name in (*param.opts, *param.secondary_opts)
         }
+        words = list(_words(args, known, ctx.command_path))
+        _refuse_repeats(words, known)
+        _refuse_stray_numbers(words)
         options: list[str] = []
         values: list[str] = []
         many: list[str] = []
-        words, collecting = iter(args), False
-        for word in words:
-            if word == "--":
-                continue
-            is_number = _NUMBER_START.match(word) is not None
-            if is_number or word == "-" or not word.startswith("-"):
-                collecting = collecting and (is_number or not many)
-                (many if collecting else values).append(word)
-                continue
-            name, equals, attached = (
-                word.partition("=") if word[1] == "-" else (word[:2], word[2:], "")
-            )
-            if name not in takes_value:
-                raise UserError(_unknown_option(word, list(takes_value), args, ctx.command_path))
-            collecting = name == _TAKES_MANY
-            if collecting:
-                many += [attached] if equals else []
-                options += [name, ""]
-            elif takes_value[name] and not equals:
-                if (value := next(words, None)) is None or value in takes_value:
-                    raise UserError(f"{name} needs a value. See `{ctx.command_path} --help`.")
-                options += [name, value.replace("−", "-") if _NUMBER_START.match(value) else value]
-            else:
-                options.append(word)
-        if _TAKES_MANY in options:
+        collecting = False
+        for name, value in words:
+            if name:
+                collecting = name == _TAKES_MANY
+                if not collecting:
+                    options += [name] if value is None else [name, value]
+                elif value is not None:
+                    many.append(value)
+            elif value is not None:
+                collecting = collecting and (not many or _NUMBER_START.match(value) is not None)
+                (many if collecting else values).append(value)
+        if any(word.option == _TAKES_MANY for word in words):
             options += [_TAKES_MANY, " ".join(many)]
         return super().parse_args(ctx, [*options, "--", *values])
+
+
+class _Word(NamedTuple):
+    """An option with its value if it has one, or an argument. `--` has neither."""
+
+    option: str | None = None
+    value: str | None = None
+
+
+def _words(args: list[str], known: dict[str, TyperOption], path: str) -> Iterator[_Word]:
+    remaining = iter(args)
+    for word in remaining:
+        if _NUMBER_START.match(word) or word in ("-", "--") or not word.startswith("-"):
+            yield _Word(value=None if word == "--" else word)
+            continue
+        while word[2:] and word[:2] in known and known[word[:2]].is_flag and word[2] != "-":
+            yield _Word(word[:2])  # -dt is -d -t
+            word = f"-{word[2:]}"
+        name, attached, value = (
+            word.partition("=") if word[1] == "-" else (word[:2], word[2:], word[2:])
+        )
+        if name not in known:
+            raise UserError(_unknown_option(word, list(known), args, path))
+        if known[name].is_flag and attached:
+            raise UserError(f"{name} takes no value. See `{path} --help`.")
+        if not attached and (known[name].is_flag or name == _TAKES_MANY):
+            yield _Word(name)
+            continue
+        if not attached:
+            if (following := next(remaining, None)) is None or following in known:
+                raise UserError(f"{name} needs a value. See `{path} --help`.")
+            value = following
+        yield _Word(name, value.replace("−", "-") if _NUMBER_START.match(value) else value)
+
+
+def _refuse_repeats(words: list[_Word], known: dict[str, TyperOption]) -> None:
+    """Typer would keep the last and drop the others."""
+    seen: dict[TyperOption, str] = {}
+    for name, _ in words:
+        if name is None or name == _TAKES_MANY or (option := known[name]).multiple:
+            continue
+        if earlier := seen.get(option):
+            if not option.is_flag:
+                also = "" if earlier == name else f", once as {earlier}"
+                raise UserError(f"{name} is given twice{also}. It takes one value, so keep one.")
+            if (earlier in option.opts) != (name in option.opts):
+                raise UserError(f"{earlier} and {name} contradict each other. Keep one.")
+        seen[option] = name
+
+
+def _refuse_stray_numbers(words: list[_Word]) -> None:
+    """In `1 2 3 -T 0.5 1 2`, the last two may be meant for -T."""
+    numbers_before = False
+    for word, following in pairwise(words):
+        if word.option is None:
+            numbers_before = numbers_before or _is_numeric_argument(word)
+        elif word.option == _TAKES_MANY:
+            continue
+        elif numbers_before and _is_number(word.value) and _is_numeric_argument(following):
+            raise UserError(
+                f"{word.option} takes one value, but {quoted(following.value or '')} follows it. "
+                "If that is input, put it with the other numbers."
+            )
+
+
+def _is_numeric_argument(word: _Word) -> bool:
+    return word.option is None and _NUMBER_START.match(word.value or "") is not None
+
+
+def _is_number(text: str | None) -> bool:
+    try:
+        float(text or "")
+    except ValueError:
+        return False
+    return True
 
 
 def _unknown_option(word: str, known: list[str], args: list[str], path: str) -> str:
@@ -121,7 +187,7 @@ def _unknown_option(word: str, known: list[str], args: list[str], path: str) -> 
             function = typed if resolve(typed).definition.name in owners else function
         except UserError:
             continue
-    value = value or next(iter(args[args.index(word) + 1 :]), "VALUE")
+    value = value or dict(pairwise(args)).get(word, "VALUE")
     return (
         f"no such option: {name}. A parameter is part of the function's name: "
         f"{function}:{parameter}={value}"

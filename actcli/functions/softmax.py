@@ -33,7 +33,7 @@ class Sampling(NamedTuple):
             raise UserError(f"--top-p must be above 0 and at most 1, not {self.top_p}.")
         if self.min_p is not None and not 0 <= self.min_p <= 1:
             raise UserError(f"--min-p must be from 0 to 1, not {self.min_p}.")
-        return self
+        return self._replace(temperature=abs(self.temperature))  # -0 would flip every gap
 
 
 class Softmax:
