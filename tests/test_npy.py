@@ -11,11 +11,13 @@ from actcli.inputs import npy
 
 def saved(array, **options):
     file = io.BytesIO()
-    np.save(file, array, **options)
+    np.lib.format.write_array(file, np.asanyarray(array), **options)
     return file.getvalue()
 
 
-@pytest.mark.parametrize("shape", [(), (5,), (5, 1), (1, 5), (7, 3), (4, 3, 5)])
+@pytest.mark.parametrize(
+    "shape", [(), (5,), (5, 1), (1, 5), (7, 3), (4, 3, 5), (2, 19, 2), (5, 2, 1, 11)]
+)
 @pytest.mark.parametrize("dtype", ["<f8", ">f4", "f2", "i1", "u8"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_any_shape_type_and_order(cli, monkeypatch, shape, dtype, order):
@@ -59,6 +61,9 @@ def test_a_column_of_an_array(cli):
         (saved(np.arange(9.0))[:-1], "truncated"),
         (saved(np.arange(9.0))[:30], "header"),
         (saved(np.arange(9.0)) * 2, "one array per file"),
+        (saved(np.ones((3, 2), order="F")) * 2, "one array per file"),
+        (saved(np.arange(9.0), version=(2, 0)).replace(b"PY\2\0", b"PY\4\0"), "version 4.0"),
+        (saved(np.arange(9.0), version=(2, 0)).replace(b"PY\2\0", b"PY\2\1"), "version 2.1"),
         (saved(np.array([{}]), allow_pickle=True), "pickled"),
         (saved(np.array([1j])), "not real"),
         (saved(np.array(["1"])), "not real"),
@@ -68,6 +73,11 @@ def test_a_column_of_an_array(cli):
 def test_refuses(cli, data, word):
     cli("eval relu -o out.npy", stdin=data).refused(word)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_every_known_version(cli, version):
+    assert cli("eval linear", stdin=saved(np.arange(3), version=version)).values == [0, 1, 2]
 
 
 def test_a_truncated_pipe():
