@@ -2,25 +2,22 @@
 
 import gc
 import os
-import signal
 import sys
+
+from actcli.render.interrupts import handle_interrupts
 
 
 def main() -> None:
+    handle_interrupts()
     # Starting OpenBLAS's threads and scanning NumPy's modules for garbage are a third of a run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     # Once glibc has freed a block this large it keeps its heap, instead of handing it back and
     # faulting it in again for every block of numbers. Untouched, it costs no memory.
     bytes(16 << 20)
-    # As an exception, a kill still removes a half-written file.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        from actcli.cli.app import run
+    from actcli.cli.app import run
 
-        status = run(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = 130
+    status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
 

@@ -5,7 +5,11 @@ import pty
 import select
 import signal
 import subprocess
+import sys
+import threading
 import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +17,10 @@ import pytest
 from conftest import INSTALLED, shell
 
 from actcli import __version__
+from actcli.render import progress
 
 PATIENCE = 30
+STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 
 def started(line, **streams):
@@ -30,6 +36,14 @@ def read_until(descriptor, wanted):
         assert more, seen
         seen += more
     return seen
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
 
 
 @pytest.fixture
@@ -118,19 +132,101 @@ def test_long_work_shows_progress_on_a_terminal(terminal):
     with started("table gelu --points 100000000 -o /dev/null", stderr=terminal[1]) as process:
         assert b"Working" in read_until(terminal[0], b"%")
         process.terminate()
+        read_until(terminal[0], b"\x1b[?25h")  # the cursor is back
 
 
-@pytest.mark.parametrize(("sign", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_an_interrupt_leaves_the_old_file(sign, status):
+def test_the_progress_bar_starts_no_thread_that_a_fork_would_break(monkeypatch, capfd):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    before = threading.active_count()
+    with ExitStack() as cleanup:
+        assert {threading.active_count() for _ in progress.tracked("ab", 2, cleanup)} == {before}
+    assert "Working" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("sign", STOPS)
+def test_an_interrupt_leaves_no_empty_picture(sign):
+    with started("plot all --grid") as process:
+        wait_for(lambda: list(Path().glob(".*.part")))
+        process.send_signal(sign)
+        assert process.wait(PATIENCE) == -sign
+        assert process.stderr.read() == b""
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize("sign", STOPS)
+def test_an_import_cannot_swallow_an_interrupt(sign):
+    Path("typer.py").write_text(
+        f"import signal\ntry: signal.raise_signal({sign:d})\nexcept BaseException: pass"
+    )
+    with started("eval relu 1", env=os.environ | {"PYTHONPATH": "."}) as process:
+        assert process.communicate(timeout=PATIENCE) == (b"", b"")
+    assert process.returncode == -sign
+
+
+def test_an_ignored_hang_up_stays_ignored():
+    ignore = partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
+    with started("eval relu -o out.txt", preexec_fn=ignore) as process:
+        wait_for(lambda: list(Path().glob(".*.part")))
+        process.send_signal(signal.SIGHUP)
+        process.communicate(b"2\n", PATIENCE)
+    assert Path("out.txt").read_text() == "2.0\n"
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="nothing is forked"
+)
+@pytest.mark.parametrize("sign", [signal.SIGHUP, signal.SIGKILL])
+def test_the_parsing_process_dies_with_its_parent(sign):
+    with started("eval relu -o out.txt") as process:
+        process.stdin.write(b"1\n" * 200_000)
+        wait_for(lambda: any(part.stat().st_size == 800_000 for part in Path().glob(".*.part")))
+        time.sleep(0.5)  # past the pause, after which the child only waits for input
+        process.send_signal(sign)
+        # The child shares standard error, which ends only when both are gone.
+        assert select.select([process.stderr], [], [], PATIENCE)[0]
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "-f csv -o a.png --plot a.png",
+        "-f csv -o a.png --plot ./a.png",
+        "-o link --plot a.png",
+        "-o hard --plot old.png",
+        "--plot -",
+        "--plot /dev/stdout",
+        "--plot old.png >> old.png",
+        "-o hard --plot - >> old.png",
+    ],
+)
+def test_results_and_picture_cannot_share_a_file(line):
+    setup = "echo old > old.png; ln old.png hard; ln -s a.png link"
+    assert not shell(f"{setup}; actcli softmax 1 2 {line}").refused("-o or --plot").out
+    assert sorted(os.listdir()) == ["hard", "link", "old.png"]
+    assert Path("old.png").read_text() == "old\n"
+
+
+def test_both_may_be_discarded():
+    shell("actcli softmax 1 2 --plot /dev/null > /dev/null").succeeded()
+
+
+def test_a_picture_on_standard_output_whatever_the_backend():
+    for backend in ("module://matplotlib_inline.backend_inline", "absent"):
+        shell("actcli plot relu -o /dev/stdout > a.png", MPLBACKEND=backend).succeeded()
+        assert Path("a.png").read_bytes()[-8:-4] == b"IEND"
+
+
+@pytest.mark.parametrize("sign", STOPS)
+def test_an_interrupt_leaves_the_old_file(sign):
     Path("out.txt").write_text("old")
     with started("eval relu -o out.txt") as process:
         process.stdin.write(b"1\n" * 200_000)
-        deadline = time.monotonic() + PATIENCE
-        while not any(part.stat().st_size == 800_000 for part in Path().glob(".*.part")):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        wait_for(lambda: any(part.stat().st_size == 800_000 for part in Path().glob(".*.part")))
         process.send_signal(sign)
-        assert process.wait(PATIENCE) == status
+        assert process.wait(PATIENCE) == -sign
         assert process.stderr.read() == b""
     assert os.listdir() == ["out.txt"]
     assert Path("out.txt").read_text() == "old"
@@ -179,11 +275,20 @@ def test_limits_hold_under_a_memory_cap(source, word):
     shell(f"ulimit -v 700000; actcli eval relu -i <({{ {source}; }} 2>/dev/null)").refused(word)
 
 
-def test_memory_stays_flat():
-    def peak_kilobytes(lines):
-        script = f"seq {lines} > in.txt; actcli eval sigmoid -i in.txt > /dev/null"
-        measure = "import resource as r; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-        code = f"import os; assert os.system('{script}') == 0; {measure}"
-        return int(shell(f'python -c "{code}"').succeeded().out)
+def peak_kilobytes(script):
+    measure = "import resource as r; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    code = f"import os; assert os.system('{script}') == 0; {measure}"
+    return int(shell(f'python -c "{code}"').succeeded().out)
 
-    assert peak_kilobytes(4_000_000) < 1.15 * peak_kilobytes(400_000)
+
+def test_memory_stays_flat():
+    script = "seq {} > in.txt; actcli eval sigmoid -i in.txt > /dev/null".format
+    assert peak_kilobytes(script(4_000_000)) < 1.15 * peak_kilobytes(script(400_000))
+
+
+def test_memory_stays_flat_in_fortran_order():
+    def peak(length):
+        np.lib.format.open_memmap("in.npy", "w+", "f4", (2, length, 2), fortran_order=True)
+        return peak_kilobytes("actcli eval relu -i in.npy -f npy > /dev/null")
+
+    assert peak(10_000_000) < 1.3 * peak(2_500_000)

@@ -6,6 +6,7 @@ process. Forking lets it carry on with the reader exactly where it stands.
 
 from __future__ import annotations
 
+import ctypes
 import os
 import pickle
 import signal
@@ -18,10 +19,11 @@ from actcli.inputs.cells import CellReader
 from actcli.inputs.stream import widen_pipe
 
 _LONG_INPUT_VALUES = 50_000
+_PR_SET_PDEATHSIG = 1
 
 
 def read_ahead(blocks: Iterable[Array], reader: CellReader) -> Iterator[Array]:
-    """The same blocks, errors and count of missing values."""
+    """The same blocks, errors and tally."""
     remaining = iter(blocks)
     count = 0
     for block in remaining:
@@ -36,6 +38,7 @@ def read_ahead(blocks: Iterable[Array], reader: CellReader) -> Iterator[Array]:
 
 
 def _from_child(blocks: Iterator[Array], reader: CellReader) -> Iterator[Array]:
+    parent = os.getpid()
     receiving, sending = os.pipe()
     with open(receiving, "rb") as source, open(sending, "wb") as sink:
         widen_pipe(sending)
@@ -46,6 +49,7 @@ def _from_child(blocks: Iterator[Array], reader: CellReader) -> Iterator[Array]:
             return
         if not child:
             try:
+                _die_with(parent)
                 source.close()
                 os.close(1)  # or a reader of our output would wait for this process too
                 _send(blocks, reader, sink)
@@ -58,6 +62,13 @@ def _from_child(blocks: Iterator[Array], reader: CellReader) -> Iterator[Array]:
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
+
+
+def _die_with(parent: int) -> None:
+    """Even a parent that is killed outright must not leave us holding its input."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:  # it died before we asked
+        os._exit(0)
 
 
 def _send(blocks: Iterator[Array], reader: CellReader, sink: BinaryIO) -> None:

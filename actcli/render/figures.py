@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import math
+import os
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from typing import Any, BinaryIO
 
 # Before the import, which reports on its font cache and its configuration directory.
 logging.getLogger("matplotlib").setLevel(logging.ERROR)
+# Files need no backend, and the import fails on one that is not installed, such as Jupyter's.
+os.environ.pop("MPLBACKEND", None)
 
 import matplotlib as mpl  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402

@@ -11,6 +11,9 @@ from itertools import count
 from typing import BinaryIO, NamedTuple
 
 from actcli.common import UserError
+from actcli.render.interrupts import on_interrupt
+
+_being_written: dict[object, str] = {}
 
 
 class Destination(NamedTuple):
@@ -23,7 +26,7 @@ class Destination(NamedTuple):
 def destination(path: str | None) -> Iterator[Destination]:
     """A file to write, which replaces the old one on success. None and "-" are standard output."""
     name = "standard output" if path in (None, "-") else path or "''"
-    with _write_errors(name):
+    with _write_errors(name), _sole_writer(path, name):
         if path is None or path == "-":
             with open(1, "wb", closefd=False) as file:
                 yield Destination(file, name)
@@ -45,11 +48,42 @@ def new_file(stem: str, suffix: str) -> Iterator[Destination]:
                 open(path, "xb").close()  # holds the name against another run
                 break
     try:
-        with destination(path) as opened:
+        with on_interrupt(lambda: os.unlink(path)), destination(path) as opened:
             yield opened
     except BaseException:
         os.unlink(path)
         raise
+
+
+def is_standard_output(path: str) -> bool:
+    with suppress(OSError):
+        return _identity(path) == _identity(None)
+    return False
+
+
+def _identity(path: str | None) -> object:
+    """Equal for all names of one file, whether or not it exists yet."""
+    try:
+        status = os.stat(1 if path is None or path == "-" else path)
+    except FileNotFoundError:
+        return os.path.realpath(path or "")
+    return status.st_dev, status.st_ino
+
+
+@contextmanager
+def _sole_writer(path: str | None, name: str) -> Iterator[None]:
+    identity = _identity(path)
+    if identity in _being_written and identity != _identity(os.devnull):
+        other = _being_written[identity]
+        place = name if name == other else f"one file ({other} and {name})"
+        raise UserError(
+            f"the results and the picture would both go to {place}. Change -o or --plot."
+        )
+    _being_written[identity] = name
+    try:
+        yield
+    finally:
+        _being_written.pop(identity, None)
 
 
 @contextmanager
@@ -79,14 +113,19 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
     if old and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     temporary = os.path.join(os.path.dirname(target), f".actcli-{os.urandom(6).hex()}.part")
-    try:
-        with open(temporary, "xb") as file:
-            if old:
-                with suppress(PermissionError, AttributeError):  # only root gives files away
-                    os.chown(temporary, old.st_uid, old.st_gid)
-                os.chmod(temporary, stat.S_IMODE(old.st_mode))
-            yield file
-        os.replace(temporary, target)
-    finally:
+
+    def discard() -> None:
         with suppress(FileNotFoundError):
             os.unlink(temporary)
+
+    with on_interrupt(discard):
+        try:
+            with open(temporary, "xb") as file:
+                if old:
+                    with suppress(PermissionError, AttributeError):  # only root gives files away
+                        os.chown(temporary, old.st_uid, old.st_gid)
+                    os.chmod(temporary, stat.S_IMODE(old.st_mode))
+                yield file
+            os.replace(temporary, target)
+        finally:
+            discard()

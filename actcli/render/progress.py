@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TypeVar
 
-_QUIET_SECONDS = 0.5
+from actcli.render.interrupts import on_interrupt
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.5, 0.1
+_ERASE_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
 Item = TypeVar("Item")
 
 
@@ -16,7 +20,7 @@ def tracked(
 ) -> Iterator[Item]:
     """`cleanup` takes the bar down if the work ends early. A live input shows none."""
     remaining = iter(items)
-    began, done = time.monotonic(), 0
+    due, done = time.monotonic() + _QUIET_SECONDS, 0
     show: Callable[[float | None], None] | None = None
     with cleanup.enter_context(ExitStack()) as bar:
         for item in remaining:
@@ -27,10 +31,10 @@ def tracked(
                 yield from remaining
                 return
             done += size
-            if show is None and time.monotonic() - began > _QUIET_SECONDS:
-                show = _start(bar)
-            if show:
+            if time.monotonic() > due:
+                show = show or _start(bar)
                 show(done / goal if isinstance(goal, int) else goal())
+                due = time.monotonic() + _REDRAW_SECONDS
             yield item
 
 
@@ -38,7 +42,13 @@ def _start(bar: ExitStack) -> Callable[[float | None], None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    console = Console(stderr=True)
+    # Refreshing by itself takes a thread, and the reader cannot fork safely beside one.
+    progress = Progress(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     task = progress.add_task("Working", total=None)
+    if console.is_interactive:
+        bar.enter_context(on_interrupt(lambda: os.write(2, _ERASE_LINE_AND_SHOW_CURSOR)))
     bar.enter_context(progress)
-    return lambda share: progress.update(task, total=None if share is None else 1, completed=share)
+    return lambda share: progress.update(
+        task, total=None if share is None else 1, completed=share, refresh=True
+    )

@@ -15,7 +15,7 @@ from actcli.functions.registry import resolve_all
 from actcli.functions.shape import Shape
 from actcli.inputs.ranges import span
 from actcli.render.chart import Chart, Dot, Panel, Series, Tangent, check_drawable
-from actcli.render.files import destination
+from actcli.render.files import destination, is_standard_output
 from actcli.render.pictures import Look, parse_size, picture_file
 
 MAX_CURVES = 64
@@ -84,9 +84,10 @@ def command(
             screen.file.write(draw(chart))
         return
     look = Look(dark, parse_size(size, dpi) if size is not None else None, dpi)
+    prints_path = output is None or not is_standard_output(output)
     with picture_file(output, look, _file_stem(functions)) as save:
         path = save(chart)
-    if output != "-":
+    if prints_path:
         with destination(None) as screen:
             screen.file.write(os.fsencode(path) + b"\n")
 
