@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -123,13 +123,14 @@ def test_what_is_written_reads_back_exactly(cli, matrix, suffix):
     st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     st.sampled_from(["%r", '"%r"', "%.17e", "%+.17e"]),
-    st.sampled_from(["", "Größen", "# note"]),
+    st.sampled_from(["", "Die Größen", "# note"]),
     st.integers(1, 40),
 )
 def test_any_dialect_gives_the_clean_result(
     cli, matrix, marks, ending, encoding, form, title, chunk
 ):
     delimiter, decimal = marks if len(matrix[0]) > 1 else (" ", ".")
+    assume(title != "Die Größen" or delimiter.strip(" ") or len(matrix[0]) != 2)  # as wide as a row
     rows = [[(form % value).replace(".", decimal) for value in row] for row in matrix]
     lines = [title, *map(delimiter.join, ["abcd"[: len(matrix[0])], *rows])]
     Path("in.csv").write_bytes(ending.join(lines).encode(encoding))

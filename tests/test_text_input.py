@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import shell
 from numpy.testing import assert_array_equal
 
 from actcli.inputs import stream
@@ -16,7 +17,8 @@ MATRIX = [[-1.5, 2.5], [0.25, -4]]
 READABLE = [
     ("-1.5\n0.25\n2\n", "", COLUMN),
     ("-1.5\r0.25\r2", "", COLUMN),
-    ("# scores\n −1.5\n\n.25  # a quarter\n+2.", "", COLUMN),
+    ("# scores\n\n −1.5\n.25  # a quarter\n+2.\n\n", "", COLUMN),
+    ("#NOTE!\n-1.5\n0.25# a quarter\n2\n", "", COLUMN),
     ("\ufeff-1.5\r\n0.25\r\n2\r\n", "", COLUMN),
     ("-1.5\r\n0.25\r\n2\r\n".encode("utf-16"), "", COLUMN),
     ("\ufeff-1.5\n0.25\n2\n".encode("utf-16-be"), "", COLUMN),
@@ -29,7 +31,7 @@ READABLE = [
     ("Größe;Wert\r\nä;-1,5\r\nö;0,25\r\nü;2\r\n".encode("cp1252"), "-c Wert", COLUMN),
     ("Größe;Wert\r\n-1,5;a\r\n0,25;b\r\n2;c\r\n".encode("cp1252"), "-c größe", COLUMN),
     ("day,v\n2024-01-01,-1.5\n2024-01-02,0.25\n2024-01-03,2\n", "-c v", COLUMN),
-    ("item,v\nitem #1,-1.5\n# c,9\nitem #2,0.25\nz,2\n", "-c v", COLUMN),
+    ("item,v\nitem #1,-1.5\n# c,d\nitem #2,0.25\nz,2\n", "-c v", COLUMN),
     ("-1,5\n0,25\n2\n", "--decimal ,", COLUMN),
     ('x\n"-1,5"\n"0,25"\n2\n', "", COLUMN),
     (",0\n0,-1.5\n1,0.25\n2,2.0\n", "", COLUMN),
@@ -84,14 +86,32 @@ READABLE = [
     ("Run 2, final\nname,v\na,1\n", "-c v", [[1]]),
     ("t,v\nthe,1\n#,2\n##ing,3\n", "-c v --no-comments", [[1], [2], [3]]),
     ("t,v\nthe,1\n#old,2\ncat,3\n", "-c v --comments", [[1], [3]]),
-    ("t,v\nthe,1\n# old,2\n#####\n#N/A,3\n", "-c v", [[1], [3]]),
+    ("t,v\nthe,1\n# old, new\n#####\n#N/A,3\n", "-c v", [[1], [3]]),
     ("1;2\n#3;4\n### 2\n5;6\n", "", [[1, 2], [5, 6]]),
     ("   my x  y\n0   1.5  2\n1   2.5  3\n", "", [[1.5, 2], [2.5, 3]]),
     ("   my x\n0   1.5\n1   2.5\n", "-c 'my x'", [[1.5], [2.5]]),
-    ("# seed 42\na 1 2\nb 3 4\n", "-c 3", [[2], [4]]),
+    ("# seed 42\na 1 2\nb 3 4\n", "-c 3 --comments", [[2], [4]]),
     ("    My results\n0 1.5\n1 2.5\n", "", [[0, 1.5], [1, 2.5]]),
-    ("Results\nlogit\n1\n", "", [[1]]),
-    ("data\nx\n1\n", "", [[1]]),
+    ("Results\nlogit\n1\n", "-c logit", [[1]]),
+    ("data\nx\n1\n", "--skip-rows 1", [[1]]),
+    ("Model,resnet\nEpochs,10\n\nx,y,z\n1,2,3\n", "", [[1, 2, 3]]),
+    ("model,score\nbert,9\n7B,1\n13B,2\n", "-c 2", [[9], [1], [2]]),
+    ("x,y,note\n2,99,bad\n1,0,\n3,1,\n", "-c 2", [[99], [0], [1]]),
+    ("1.0\n1.#INF00\n-1.#IND00\n-nan(ind)\n", "", [[1], [math.inf], [nan], [nan]]),
+    ('text,x\n"Intro\n# Title",1.5\nb,2.5\n', "-c x", [[1.5], [2.5]]),
+    ('t\tv\na\t0\n"\t1\n."\t3\n', "-c v --no-quotes", [[0], [1], [3]]),
+    ('t\tv\n"\t1\n."\t3\n', "-c v --quotes", [[3]]),
+    ('{"t": "}\\"", "x": 1.5} \n\n{"t": "]\\\\", "x": 2, "u": {"v": NaN}}\n', "-c x", [[1.5], [2]]),
+    ('{\n "x": [-1.5, 0.25],\n "y": [2.5, -4]\n}\n', "", MATRIX),
+    ("{-1.5f, 0.25f, 0x1p+1f}\n", "", COLUMN),
+    (
+        "// weights\nconst float w[2][2] = {\n {-1.5f, 2.5f}, // 0\n {0.25f, -4.f},\n};\n",
+        "",
+        MATRIX,
+    ),
+    ("имя;вес\nа;1,5\n".encode("cp1251"), "-c вес --encoding cp1251", [[1.5]]),
+    ("-1.5\n0.25\n2".encode("utf-16-le"), "--encoding utf-16-le", COLUMN),
+    ("1,234\t2,5\n", "", [[1.234, 2.5]]),
     ("1 000\n", "--delimiter space", [[1, 0]]),
     ('["inf", 1, NaN]', "", [[math.inf], [1], [nan]]),
 ]
@@ -99,6 +119,8 @@ READABLE = [
 WITH_GAPS = [
     ("x,y\nNA,NA\n", "", [[nan, nan]]),
     ("logit\r\n1.5\r\n#N/A\r\n-2\r\n", "", [[1.5], [nan], [-2]]),
+    ("cat,NA\ndog,1.5\n", "-c 2", [[nan], [1.5]]),
+    ("cat,\ndog,1.5\n", "-c 2", [[nan], [1.5]]),
     ("NA\n#DIV/0!\n1\n", "", [[nan], [nan], [1]]),
     ('x\n1\n""\n2\n', "", [[1], [nan], [2]]),
     ("a,b\n1.5,\n-3.5,4\n", "", [[1.5, nan], [-3.5, 4]]),
@@ -126,13 +148,27 @@ UNREADABLE = [
     ("t,v\nthe,1\n##ing,3\ncat,4\n", "-c v", ["line 3", "'##ing,3'", "--no-comments"]),
     ("t\tv\n#\t2\nthe\t1\n", "-c v", ["line 2", "--no-comments"]),
     ("x,y\n1,2\n########,3\n4,5\n", "", ["line 3", "--comments"]),
-    ("x\nerror\n1\n2\n", "", ["line 2", "'error'", "--header"]),
+    ("x\nerror\n1\n2\n", "", ["line 2", "'error'", "--skip-rows 1"]),
     ("x\n-\n1\n2\n", "", ["line 2", "'-'"]),
     ("x,y\n?,?\n1,2\n", "", ["line 2", "'?'"]),
     ("1 000,5\n2 000,5\n", "--decimal ,", ["line 1", "thousands"]),
     ("[1,000, 2,000]", "", ["'1,000'", "thousands"]),
     ('{"x":{"0":1.5,"1":2.5}}', "-c x", ["orient='records'"]),
-    ("x\nabout 1.5\n2\n", "", ["line 3", "--skip-rows"]),
+    ("x\nabout 1.5\n2\n", "", ["line 2", "--skip-rows"]),
+    ("Logit\nerror\n1\n", "", ["line 2", "'error'"]),
+    ("x,y\nerror,error\n1,2\n", "", ["line 2", "'error'"]),
+    ("golden retriever 2.5\ncat 1.0\ndog 0.5\n", "-c 2", ["line 1", "--skip-rows 1"]),
+    ("a\tb\tc\n1\t\t3\n4\t5\n", "", ["line 3", "2 cells"]),
+    ("id,v\n1,1.5\n# of items,12.5\n", "-c v", ["line 3", "--no-comments"]),
+    ("1,2\n3,#oops\n", "--delimiter ,", ["line 2", "'#oops'"]),
+    ("1, 2\n3, #oops\n", "", ["line 2", "'#oops'"]),
+    ('t\tv\na\t0\n"\t1\nb\t2\n."\t3\n', "-c v", ["line 3", "--no-quotes"]),
+    ("a|1|b,0.5\nc|2|d,0.7\n", "-c 2", ["line 1", "--delimiter"]),
+    ("12 500\n13 000\n", "", ["line 2", "thousands"]),
+    ("0.5\n[1, 2]\n", "", ["line 2"]),
+    ('{"x": [1, 2], "y": [3]}', "", ["differ in length"]),
+    ('{"x": 1}\n7\n{"x": 2}\n', "", ["object 2", "'7'"]),
+    ('[{"x": 1}, {"x": 2}', "", ["cut short"]),
     ("true\n1\n", "", ["'true'"]),
     ("1\ntrue\n", "", ["'true'"]),
     ("[1, false]", "", ["'false'"]),
@@ -211,8 +247,45 @@ def test_a_zero_above_decimals_in_a_csv_file_may_be_the_header_of_a_series(cli):
     assert cli("eval linear -i range.csv").values == [0, 0.25, 0.5]
 
 
-def test_the_dialect_never_changes_midway(cli):
-    cli("eval linear", stdin="1;2\n" * 500 + "1,5;2\n").refused("line 501", "--decimal")
+def test_the_first_number_with_a_mark_fixes_the_decimal_mark(cli):
+    text = "1;2\n" * 500 + "1,5;2\n"
+    assert cli("eval linear", stdin=text).values[-2:] == [1.5, 2]
+    cli("eval linear", stdin=text + "2.5;2\n").refused("line 502", "--decimal")
+
+
+@pytest.mark.usefixtures("_any_chunk_size")
+@pytest.mark.parametrize("first", ["1,2.5", '1,"2.5" '])
+def test_empty_rows_between_data_get_one_note(cli, first):
+    result = cli("eval linear", stdin=f"x,y\n\n{first}\n\n,\n# c\n3,4\n \n5,6\n\n,\n")
+    assert result.values == [1, 2.5, 3, 4, 5, 6]
+    assert result.err.startswith("actcli: note: 3 empty rows")
+    assert result.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('t,x\n"' + "word, " * 70_000 + '\nend",1\nb,2\n', "-c x"),
+        ("# a comment\n" * 5000 + "[1, 2]\n", ""),
+        ("# a comment\n" * 1_000_000 + "1\n2\n", ""),
+        ('[{"t": "' + "}]" * 100_000 + '", "x": 1}, {"t": "", "x": 2}]', "-c x"),
+    ],
+    ids=["cell", "list", "comments", "json"],
+)
+def test_long_stretches_without_a_number(cli, text, options):
+    assert cli(f"eval linear {options}", stdin=text).values == [1, 2]
+
+
+def test_no_reading_option_is_ignored(cli):
+    cli("eval relu 1 2 --skip-rows 1").refused("arguments")
+    cli("eval relu --encoding klingon", stdin="1").refused("klingon")
+    cli("eval relu --encoding base64", stdin="1").refused("base64")
+
+
+def test_the_input_is_never_the_output():
+    Path("f").write_text("1\n")
+    shell("actcli eval relu -i f >> f").refused("feed on itself")
+    assert Path("f").read_text() == "1\n"
 
 
 def test_paths_that_cannot_be_read(cli):

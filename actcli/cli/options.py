@@ -116,14 +116,22 @@ class Reading(NamedTuple):
     comments: Annotated[
         bool | None, Option("--comments/--no-comments", help="Whether # starts a comment.")
     ] = None
+    quotes: Annotated[
+        bool | None, Option("--quotes/--no-quotes", help="Whether double quotes enclose a cell.")
+    ] = None
+    encoding: Annotated[
+        str | None, Option("--encoding", metavar="NAME", help="Such as cp1251 or shift_jis.")
+    ] = None
 
     @contextmanager
     def open(self, values: Sequence[str] | None, output: Output) -> Iterator[Numbers]:
         """The arguments if there are any, else the file, else standard input."""
-        reader, hints = CellReader(), self._hints()
+        reader, hints = CellReader(grouped=self.decimal is not None), self._hints()
         if values and list(values) != ["-"]:
             if self.input or self.column:
                 raise UserError("give numbers either as arguments or with --input, not both.")
+            if self._replace(delimiter=None, decimal=None) != Reading():
+                raise UserError("numbers as arguments take only --delimiter and --decimal.")
             yield read_arguments(values, hints, reader)
         else:
             from actcli.inputs.files import read_file
@@ -136,16 +144,26 @@ class Reading(NamedTuple):
                         "no numbers given. Usage: name a file with --input, pipe them in, or "
                         "type them as arguments, as in `actcli eval relu -1 0 2`."
                     )
+                if stream.is_also(output.descriptor):
+                    raise UserError(
+                        f"{stream.name} is also the output, and would feed on itself. "
+                        "Use -o, which may replace the input."
+                    )
                 numbers = read_file(stream, hints, reader)
                 numbers.blocks = output.track(numbers.blocks, stream.share_read)
                 yield numbers
-        if reader.missing:
-            say("note", f"{counted(reader.missing, 'missing value')} read as nan.")
+        if missing := reader.tally["missing"]:
+            say("note", f"{counted(missing, 'missing value')} read as nan.")
+        if empty := reader.tally["empty"]:
+            say("note", f"{counted(empty, 'empty row')} skipped, so later results stand higher up.")
 
     def _hints(self) -> Hints:
         delimiter = _DELIMITER_NAMES.get((self.delimiter or "").lower(), self.delimiter)
         if delimiter is not None and delimiter not in set(",;|:\t ~^/&!@"):
             raise UserError(f"--delimiter {delimiter[:20]}: give one of , ; | : tab or space.")
-        return Hints(
-            self.column or (), delimiter, self.decimal, self.header, self.skip_rows, self.comments
-        )
+        if self.encoding is not None:
+            from actcli.inputs.decoding import check_encoding
+
+            check_encoding(self.encoding)
+        rest = (self.decimal, self.header, self.skip_rows, self.comments, self.quotes)
+        return Hints(self.column or (), delimiter, *rest, self.encoding)

@@ -19,6 +19,7 @@ def read_arguments(arguments: Sequence[str], hints: Hints, reader: CellReader) -
     text = " ".join(arguments).strip()
     if text.endswith(")") and text.startswith(("(", "c(")):  # Python's and R's spelling
         text = f"[{text.partition('(')[2][:-1]}]"
+    text = text.replace("{", "[").replace("}", "]")  # C's
     if "[" in text and ";" not in text and hints.decimal != ",":
         from actcli.inputs.brackets import read_brackets
 
@@ -29,7 +30,7 @@ def read_arguments(arguments: Sequence[str], hints: Hints, reader: CellReader) -
     marks = SWAP_MARKS if hints.decimal == "," else None
     cells = [word.encode(errors="replace").translate(marks) for word in words]
     try:
-        values = reader.floats(cells, grouped=hints.decimal is not None)
+        values = reader.floats(cells)
     except BadCell as bad:
         bad.text = words[bad.index]
         advice = " To read that file, put -i before it." if os.path.isfile(bad.text) else ""

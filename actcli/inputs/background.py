@@ -73,7 +73,7 @@ def _die_with(parent: int) -> None:
 
 def _send(blocks: Iterator[Array], reader: CellReader, sink: BinaryIO) -> None:
     def post(message: Array | Exception | None) -> None:
-        pickle.dump((message, reader.missing), sink, protocol=5)
+        pickle.dump((message, reader.tally), sink, protocol=5)
         sink.flush()
 
     try:
@@ -86,7 +86,7 @@ def _send(blocks: Iterator[Array], reader: CellReader, sink: BinaryIO) -> None:
 
 def _receive(source: BinaryIO, reader: CellReader) -> Array | None:
     try:
-        message, reader.missing = pickle.load(source)
+        message, reader.tally = pickle.load(source)
     except (EOFError, pickle.UnpicklingError):
         raise UserError("the process that reads the input was killed.") from None
     if isinstance(message, Exception):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -10,66 +11,92 @@ import numpy as np
 
 from actcli.common import Array, UserError, quoted
 from actcli.inputs.cells import BadCell, CellReader, json_floats, with_plain_minus
-from actcli.inputs.comments import without_comments
 from actcli.inputs.lines import count_lines
-from actcli.inputs.numbers import MAX_ROW_VALUES, Numbers, check_row_length
+from actcli.inputs.numbers import Numbers, check_row_length
+from actcli.inputs.rows import COMMENT
 
 MAX_NESTING = 32
 # A first list of this many values is taken as the whole input, not as its first row.
 _LONG_LIST = 1_000_000
 
 CALL = rb"(?:(?:np\.|jnp\.)?[aA]rray|tensor|np\.(?:float|u?int)\d+)\("
+DECLARATION = rb"[A-Za-z_][\w \t]*+(?:\[\w*\][ \t]*)++=[ \t]*"
 _WRAPPING = re.compile(
     CALL + rb"|(?:, ?)?\b(?:dtype|device|grad_fn|requires_grad|\w+_type)=[^,)\s]*|\)"
 )
+_COMMENT = rf"(?<!1\.(?=#[IQS])){COMMENT}".encode()  # not 1.#INF
 _GAP = re.compile(rb"[,\[]\s*,")
 _TO_SPACES = bytes.maketrans(b"[],\n\t", b"     ")
 _OPEN, _CLOSE, _SPACE = b"[] "
 
 
-def read_brackets(chunks: Iterable[bytes], source: str, reader: CellReader) -> Numbers:
+def read_brackets(
+    chunks: Iterable[bytes], source: str, reader: CellReader, line: int = 1
+) -> Numbers:
     """One list is an array of its own shape; several in a row are the rows of one."""
-    scanner = _Scanner(source, reader)
+    scanner = _Scanner(source, reader, line)
     blocks = scanner.blocks(chunks)
     held, count = [], 0
     for block in blocks:
-        held.append(block)
+        held += [block] * bool(block.size)
         count += block.size
         knows_rows = scanner.value_depth == 1 or 2 in scanner.sizes
-        if scanner.lists > 1 or (count and knows_rows and (count > _LONG_LIST or not block.size)):
+        if (scanner.lists > 1 and count) or (knows_rows and count > _LONG_LIST):
             break
-        if count > MAX_ROW_VALUES:
-            check_row_length(count, source)
+        check_row_length(count, source)
     if not count:
         raise UserError(f"{source}: the list is empty.")
-    scanner.one_list_only = scanner.lists == 1
-    levels = range(1 + scanner.one_list_only, scanner.value_depth + 1)
+    levels = range(1 + (scanner.lists == 1), scanner.value_depth + 1)
     inner = [scanner.sizes[level] // scanner.sizes.get(level + 1, 1) for level in levels]
     return Numbers(chain(held, blocks), (-1, *inner))
+
+
+def as_one_list(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """R starts each line of a vector with the position of its first value."""
+    yield b"["
+    for chunk in chunks:
+        yield re.sub(rb"(?m)^ *\[\d+\]", b" ", chunk)
+    yield b"]"
+
+
+def from_c(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """An initialiser of C, without its declaration and the comments within its lines."""
+    for number, chunk in enumerate(chunks):
+        if not number:
+            chunk = re.sub(DECLARATION, b" ", chunk, count=1)
+        if b"/" in chunk:
+            chunk = re.sub(rb"//[^\n]*|/\*[^\n]*?\*/", b" ", chunk)
+        yield chunk.translate(bytes.maketrans(b"{};", b"[] "))
 
 
 class _Scanner:
     """Reads the values, and holds every list to the length of the first at its depth."""
 
-    def __init__(self, source: str, reader: CellReader) -> None:
+    def __init__(self, source: str, reader: CellReader, line: int) -> None:
         self.source, self.reader = source, reader
-        self.line, self.depth, self.count, self.lists = 1, 0, 0, 0
+        self.line, self.depth, self.count, self.lists = line, 0, 0, 0
         self.value_depth = 0
         self.sizes: dict[int, int] = {}  # values in one list, by depth
         self.closed: dict[int, int] = {}
-        self.one_list_only = False
         self.last_mark = b""
 
     def blocks(self, chunks: Iterable[bytes]) -> Iterator[Array]:
         for chunk in chunks:
-            values = self._values(chunk) if chunk else np.empty(0)
+            before = copy.copy(self)
+            before.sizes, before.closed = dict(self.sizes), dict(self.closed)
+            try:
+                values = self._values(chunk) if chunk else np.empty(0)
+            except UserError:
+                for line in chunk.splitlines(keepends=True):  # of several faults, the first
+                    before._values(line)
+                raise
             if values.size or not chunk:
                 yield values
         if self.depth:
             raise UserError(f"{self.source}: a '[' is never closed. Was the list cut short?")
 
     def _values(self, chunk: bytes) -> Array:
-        chunk = with_plain_minus(without_comments(chunk))
+        chunk = with_plain_minus(re.sub(_COMMENT, b"", chunk) if b"#" in chunk else chunk)
         if b"(" in chunk or b")" in chunk or b"=" in chunk:
             chunk = _WRAPPING.sub(b" ", chunk)
         spaced = chunk.translate(_TO_SPACES)
@@ -123,7 +150,9 @@ class _Scanner:
         refuse(has_values & (depths == 0), "a value stands outside the brackets.")
         refuse(has_values & (depths != self.value_depth), "values and lists are mixed in a list.")
         new_lists = opens & (depths[:-1] == 0)
-        refuse(new_lists & self.one_list_only, "a second list follows. Wrap them all in [ ].")
+        first_size = self.sizes.get(1, self.count + counts[new_lists][self.lists == 0 :][:1].sum())
+        is_later = new_lists & (self.lists + np.cumsum(new_lists) > 1)
+        refuse(is_later & (first_size > _LONG_LIST), "a second list follows. Wrap them all in [ ].")
         self.lists += int(new_lists.sum())
 
         for level in np.unique(depths[:-1][~opens]).tolist():

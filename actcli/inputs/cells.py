@@ -4,21 +4,32 @@ from __future__ import annotations
 
 import re
 import struct
+from collections import Counter
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 import orjson
 
 from actcli.common import Array, quoted
 
-# Spreadsheet errors, in the languages that rename them too. They look like comments.
-SHEET_ERROR = r"#(?:N/A(?: N/A)?|NA|NV|N/D|N/B|(?-i:[¡¿]?[A-Z/0]{3,12}[!?]))"
-MISSING = re.compile(rf"|NA|N/A|<NA>|null|none|missing|{SHEET_ERROR}", re.IGNORECASE)
+# Spreadsheet errors look like comments. Some languages rename them.
+_SHEET_WORDS = (
+    "DIV/0 VALUE REF NAME NUM NULL SPILL CALC ERROR WERT BEZUG ZAHL VALEUR NOM NOMBRE NUL VALOR "
+    "VALORE RIF NOME NÚM NULO WAARDE VERW NAAM GETAL LEEG DEEL/0 ARG ADR NAZWA LICZBA DZIEL/0 "
+    "ЗНАЧ ДЕЛ/0 ССЫЛКА ИМЯ ЧИСЛО VÄRDEFEL DIVISION/0 REFERENS NAMN"
+).replace(" ", "|")
+SHEET_ERROR = rf"#(?:N/A(?: N/A)?|NA|NV|N/D|N/B|Н/Д|(?:¡|¿)?(?:{_SHEET_WORDS})[!?])"
+_MISSING = frozenset(["", "na", "n/a", "<na>", "null", "none", "missing"])
 
 SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _TYPOGRAPHIC = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "∞": "inf"})
 _DECIMAL_COMMA = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:[eE][-+]?\d+)?"
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+"
+_PLAIN = r"(?ai)[-+]?(?:inf(?:inity)?|nan|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
+_WITH_COMMA = rf"{_DECIMAL_COMMA}|{_THOUSANDS}\.\d+|(?=.*,0\d\d){_THOUSANDS}"
+# What was meant as a value, or is no name, and so is never a header. R heads its columns [,1].
+_ATTEMPT = r"(?is)(?!\[,\d+\])[\W_]*\d.*|.*\.\d.*|true|false|[^\w%°]*"
 
 
 class BadCell(Exception):
@@ -35,29 +46,96 @@ class BadCell(Exception):
 
 
 class CellReader:
-    """Converts cells whose decimal mark is a point, and counts the missing ones."""
+    """Converts cells to numbers. `tally` counts the missing ones, and the empty rows."""
 
-    def __init__(self) -> None:
-        self.missing = 0
+    def __init__(self, grouped: bool = False) -> None:
+        self.tally: Counter[str] = Counter()
+        self.grouped = grouped  # whether the other mark is known to separate thousands
 
-    def floats(self, cells: list[bytes], grouped: bool = False) -> Array:
-        """With `grouped`, commas between thousands are known to be that."""
+    def lines(self, text: bytes, decimal: str | None) -> Array:
+        """Cells that are each followed by a newline."""
+        plain = with_plain_minus(text.translate(SWAP_MARKS) if decimal == "," else text)
+        codes = np.frombuffer(plain, np.uint8)
+        ends = codes == ord("\n")
+        listing = bytearray(len(plain) + 1)
+        to_commas = ends.view(np.uint8) * np.uint8(ord(",") - ord("\n"))
+        np.add(codes, to_commas, out=np.frombuffer(listing, np.uint8)[1:])
+        listing[0], listing[-1] = b"[]"
+        values = json_floats(listing)
+        if values is not None and values.size == np.count_nonzero(ends):
+            return values
+        try:
+            return self.floats(plain.split(b"\n")[:-1])
+        except BadCell as bad:
+            bad.text = text.split(b"\n")[bad.index].decode(errors="replace").strip()
+            raise
+
+    def floats(self, cells: list[bytes]) -> Array:
+        """Cells whose decimal mark is a point."""
         import fastnumbers
 
         def unusual(cell: bytes) -> float:
             text = tidied(cell.decode(errors="replace"))
-            if MISSING.fullmatch(text):
-                self.missing += 1
+            if _is_missing(text):
+                self.tally["missing"] += 1
                 return np.nan
-            if grouped and re.fullmatch(rf"{_THOUSANDS}(?:\.\d*)?", text):
-                text = text.replace(",", "")
+            if re.fullmatch(rf"{_THOUSANDS}(?:\.\d*)?", text):
+                self.grouped = self.grouped or "." in text
+                text = text.replace(",", "") if self.grouped else text
             number = fastnumbers.try_float(text.encode(), on_fail=None)
-            if number is None:
+            if number is None and (number := _as_c_writes_it(text)) is None:
                 raise BadCell(cells.index(cell), cell.decode(errors="replace").strip())
             return float(number)
 
         values: Array = fastnumbers.try_array(cells, on_fail=unusual)
         return values
+
+
+def _is_missing(text: str) -> bool:
+    is_error = text.startswith("#") and re.fullmatch(SHEET_ERROR, text.upper())
+    return bool(is_error) or text.lower() in _MISSING
+
+
+def _as_c_writes_it(text: str) -> float | None:
+    """0.5f, 0x1.8p+1, and the infinities and NaNs of Microsoft's printf."""
+    text = text.lower()
+    if not any(sign in text for sign in ("f", "0x", "#", "(")):
+        return None
+    if re.fullmatch(r"[-+]?(?=.*[.e])(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?f", text, re.ASCII):
+        return float(text[:-1])
+    if re.fullmatch(r"[-+]?0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)p[-+]?\d+f?", text, re.ASCII):
+        try:
+            return float.fromhex(text.removesuffix("f"))
+        except OverflowError:
+            return -np.inf if text[0] == "-" else np.inf
+    if found := re.fullmatch(r"([-+]?)(?:1\.#(inf|ind|[qs]nan)0*(?:e\+0+)?|nan\(\w*\))", text):
+        return float(f"{found[1]}inf") if found[2] == "inf" else np.nan
+    return None
+
+
+def kind(cell: str) -> Literal["number", "missing", "attempt", "word"]:
+    """Either decimal mark makes a number here."""
+    text = tidied(cell)[:1000]
+    if (
+        re.fullmatch(_WITH_COMMA if "," in text else _PLAIN, text)
+        or _as_c_writes_it(text) is not None
+    ):
+        return "number"
+    if _is_missing(text):
+        return "missing"
+    return "attempt" if re.fullmatch(_ATTEMPT, text) else "word"
+
+
+def is_value(cell: str) -> bool:
+    return kind(cell) in ("number", "missing")
+
+
+def decimal_mark(cell: bytes, delimiter: str) -> str | None:
+    """The last mark of a cell. None for 1,234, except between semicolons."""
+    text = tidied(cell.decode(errors="replace"))
+    if "," in text and delimiter != ";" and re.fullmatch(_THOUSANDS, text):
+        return None
+    return max(",.", key=text.rfind)
 
 
 def tidied(text: str) -> str:

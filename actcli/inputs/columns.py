@@ -16,13 +16,26 @@ def listing(names: Sequence[str] | None, width: int) -> str:
 
 def pick(wanted: Sequence[str], names: Sequence[str] | None, width: int, source: str) -> list[int]:
     """Indices for --column, which may be repeated or hold a list such as x,y."""
-    known = {name.casefold() for name in names or ()}
-    choices = [
+    return [_index(choice, names, width, source) for choice in _choices(wanted, names or ())]
+
+
+def are_named(wanted: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether --column gives names, and these hold them all."""
+    given = {
+        choice.removeprefix("name=").casefold()
+        for choice in _choices(wanted, names)
+        if not choice.removeprefix("number=").isdecimal()
+    }
+    return bool(given) and given <= {name.strip().casefold() for name in names}
+
+
+def _choices(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    known = {name.strip().casefold() for name in names} if wanted else ()
+    return [
         part.strip()
         for choice in wanted
         for part in ([choice] if choice.casefold() in known else choice.split(","))
     ]
-    return [_index(choice, names, width, source) for choice in choices]
 
 
 def _index(choice: str, names: Sequence[str] | None, width: int, source: str) -> int:

@@ -1,95 +1,84 @@
-"""Splitting a whole chunk of lines into cells at once, where the lines are regular."""
+"""Cutting a whole chunk of lines into cells at once, where the lines are regular."""
 
 from __future__ import annotations
 
-import re
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.common import Array
-from actcli.inputs.cells import json_floats
 from actcli.inputs.lines import NEWLINE
 
-_COMMA, _QUOTE, _SPACE = b'," '
-# Stands for the delimiter once quotes are gone. Text holds no NUL of its own.
-_BETWEEN_CELLS = b"\0"
+_QUOTE, _SPACE, _HASH = b'" #'
 
 
-class Grid:
-    """Whole lines. Every answer is None if they have quotes or differ from `width` cells."""
+def single_spaced(text: bytes) -> bytes:
+    """Without the padding that lines columns up."""
+    codes = np.frombuffer(text.replace(b"\t", b" "), np.uint8)
+    before = np.roll(codes, 1)
+    repeated = (codes == _SPACE) & ((before == _SPACE) | (before == NEWLINE))
+    return (codes[~repeated] if repeated.any() else codes).tobytes().replace(b" \n", b"\n")
 
-    def __init__(self, text: bytes, delimiter: bytes, width: int) -> None:
-        self.text, self._delimiter, self._width = text, delimiter, width
-        self._codes = np.frombuffer(text, np.uint8)
 
-    @cached_property
-    def _cell_ends(self) -> np.ndarray | None:
-        if b'"' in self.text:
+def has_line_starting_with(text: bytes, mark: bytes) -> bool:
+    """With that mark or a blank, or being empty."""
+    codes = np.frombuffer(text, np.uint8)
+    found = (codes <= _SPACE) | (codes == mark[0])
+    return bool(found[:1].any() or (found[1:] & (codes[:-1] == NEWLINE)).any())
+
+
+def cut_at_spaced_hash(text: bytes) -> bytes:
+    """Each line up to its first ` # `, the usual start of a comment after a row."""
+    codes = np.frombuffer(text, np.uint8)
+    marks = np.flatnonzero((codes[1:-1] == _HASH) & (codes[:-2] == _SPACE) & (codes[2:] == _SPACE))
+    line_ends = np.flatnonzero(codes == NEWLINE)
+    ends = line_ends[np.searchsorted(line_ends, marks)]
+    is_first = np.diff(ends, prepend=-1) > 0
+    edges = np.column_stack([marks[is_first], ends[is_first]]).reshape(-1)
+    lengths = np.diff(edges, prepend=0, append=codes.size)
+    is_kept = np.repeat(np.arange(lengths.size) % 2 == 0, lengths)
+    return bytes(codes[is_kept])
+
+
+def picked(
+    text: bytes, delimiter: bytes, width: int, picks: Sequence[int], quotes: bool
+) -> bytes | None:
+    """The picked cells, each followed by a newline. None if a line needs a closer look."""
+    is_quoted = quotes and b'"' in text
+    if width == 1 and not is_quoted and len(picks) == 1:
+        return None if delimiter in text else text
+    codes = np.frombuffer(text, np.uint8)
+    is_end = (codes == NEWLINE) | (codes == delimiter[0])
+    ends = np.flatnonzero(is_end)
+    if is_quoted:
+        marks = np.flatnonzero(codes == _QUOTE)
+        inside = np.searchsorted(marks, ends) % 2 == 1
+        if (codes[ends[inside]] == NEWLINE).any():
             return None
-        line_ends: np.ndarray = self._codes == NEWLINE
-        if self._width == 1:
-            return None if self._delimiter in self.text else line_ends
-        ends: np.ndarray = line_ends | (self._codes == self._delimiter[0])
-        found = np.flatnonzero(ends)
-        full_rows = found.size == np.count_nonzero(line_ends) * self._width
-        return (
-            ends if full_rows and line_ends[found[self._width - 1 :: self._width]].all() else None
-        )
-
-    def cells(self) -> list[bytes] | None:
-        if self._cell_ends is None:
+        opening, closing = marks[0::2], marks[1::2]
+        is_doubled = closing[:-1] + 1 == opening[1:]
+        opens_cell = is_end[opening - 1] | np.append(False, is_doubled)
+        closes_cell = is_end[closing + 1] | np.append(is_doubled, False)
+        if not (opens_cell & closes_cell).all():
             return None
-        return self.text.replace(self._delimiter, b"\n").split(b"\n")[:-1]
+        ends = ends[~inside]
+    ends_line = codes[ends] == NEWLINE
+    if ends.size != np.count_nonzero(ends_line) * width or not ends_line[width - 1 :: width].all():
+        return None
 
-    def json_floats(self) -> Array | None:
-        """The values, if every cell is a number as JSON spells it."""
-        if self._cell_ends is None or not self.text:
-            return None
-        listing = bytearray(len(self.text) + 1)
-        to_commas = (_COMMA - self._codes) * self._cell_ends.view(np.uint8)
-        np.add(self._codes, to_commas, out=np.frombuffer(listing, np.uint8)[1:])
-        listing[0], listing[-1] = b"[]"
-        values = json_floats(listing)
-        return (
-            values
-            if values is not None and values.size == np.count_nonzero(self._cell_ends)
-            else None
-        )
-
-    def tidied(self, padded: bool, trailing_delimiter: bool) -> Grid:
-        """Without empty rows, padding between columns, a trailing delimiter, and quotes."""
-        text = self.text
-        if padded and (b" " in text or b"\t" in text):
-            codes = np.frombuffer(text.replace(b"\t", b" "), np.uint8)
-            before = np.roll(codes, 1)
-            repeated = (codes == _SPACE) & ((before == _SPACE) | (before == NEWLINE))
-            text = codes[~repeated].tobytes().replace(b" \n", b"\n")
-        codes = np.frombuffer(text, np.uint8)
-        line_starts = np.roll(codes == NEWLINE, 1)
-        if (line_starts & ((codes <= _SPACE) | (codes == self._delimiter[0]))).any():
-            empty_row = rb"\n[ \t%s]*(?=\n)" % re.escape(self._delimiter)
-            text = re.sub(empty_row, b"", b"\n" + text)[1:]
-        if trailing_delimiter:
-            text = text.replace(self._delimiter + b"\n", b"\n")
-        tidy = Grid(text, self._delimiter, self._width)
-        return tidy._unquoted() if b'"' in text else tidy
-
-    def _unquoted(self) -> Grid:
-        """Only quotes around a whole cell within one line are taken off here."""
-        codes = self._codes.copy()
-        separators = (codes == NEWLINE) | (codes == self._delimiter[0])
-        quotes, places = np.flatnonzero(codes == _QUOTE), np.flatnonzero(separators)
-        inside = np.searchsorted(quotes, places) % 2 == 1
-        is_newline = codes[places] == NEWLINE
-        is_simple = (
-            not (inside & is_newline).any()
-            and separators[quotes[0::2] - 1].all()
-            and separators[quotes[1::2] + 1].all()
-        )
-        codes[places[~inside & ~is_newline]] = _BETWEEN_CELLS[0]
-        text = codes.tobytes().translate(None, b'"')
-        has_empty_row = (
-            self._width > 1 and b"\n%s\n" % (_BETWEEN_CELLS * (self._width - 1)) in b"\n" + text
-        )
-        return Grid(text, _BETWEEN_CELLS, self._width) if is_simple and not has_empty_row else self
+    cells = codes.copy()
+    cells[ends] = NEWLINE
+    if picks != range(width):
+        lengths = np.diff(ends, prepend=-1)
+        if list(picks) == sorted(set(picks)):
+            wanted = np.zeros((ends.size // width, width), bool)
+            wanted[:, picks] = True
+            cells = cells[np.repeat(wanted.reshape(-1), lengths)]
+        else:
+            order = np.arange(ends.size).reshape(-1, width)[:, picks].reshape(-1)
+            moves = ends[order] + 1 - np.cumsum(lengths[order])
+            sources = np.repeat(moves, lengths[order])
+            cells = cells[sources + np.arange(sources.size)]
+    result = cells.tobytes()
+    if is_quoted and b'"' in result:
+        return None if is_doubled.any() else result.translate(None, b'"')
+    return result

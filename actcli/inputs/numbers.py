@@ -24,6 +24,8 @@ class Hints(NamedTuple):
     header: bool | None = None
     skip_rows: int = 0
     comments: bool | None = None
+    quotes: bool | None = None
+    encoding: str | None = None
 
 
 class Numbers:

@@ -1,4 +1,4 @@
-"""JSON objects as rows: an array of them, as actcli and pandas write it, or one per line."""
+"""JSON objects: an array of rows, a row on each line, or one object of columns."""
 
 from __future__ import annotations
 
@@ -7,65 +7,139 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from actcli.common import Array, UserError, quoted
+import numpy as np
+import orjson
+
+from actcli.common import BLOCK_VALUES, Array, UserError, quoted
 from actcli.inputs import columns
 from actcli.inputs.cells import BadCell, CellReader
 from actcli.inputs.numbers import Hints, Numbers
 
+MAX_OBJECT_BYTES = 256 * 2**20
 _ADVICE = "Save an object per row, as pandas' to_json(orient='records') does."
+_OPEN, _CLOSE, _QUOTE = b'{}"'
 
 
 def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: CellReader) -> Numbers:
-    """Each chunk ends with a closing brace, or is the last."""
     batches = _objects(chunks, source)
-    first = next(filter(None, batches), [])
-    keys = list(first[0]) if first else []
+    first: list[dict[str, Any]] = next(filter(None, batches), [{}])
+    keys = list(first[0])
     if not keys:
         raise UserError(f"{source} holds no numbers.")
-    if all(isinstance(cell, dict | list) for cell in first[0].values()):
-        raise UserError(f"{source}: the JSON is nested. {_ADVICE}")
     picks = columns.pick(hints.columns, keys, len(keys), source) or range(len(keys))
     names = [keys[index] for index in picks]
+    if any(isinstance(first[0][name], dict) for name in names):
+        raise UserError(f"{source}: the JSON is nested. {_ADVICE}")
 
-    def blocks() -> Iterator[Array]:
+    def floats(cells: list[Any], noun: str, before: int) -> Array:
+        if set(map(type, cells)) <= {float}:
+            return np.array(cells, float)
+        try:
+            return reader.floats([str(cell).encode(errors="replace") for cell in cells])
+        except BadCell as bad:
+            raise UserError(
+                f"{source}, {noun} {before + 1 + bad.index // len(names)}: {bad.complaint()} "
+                f"--column picks the numbers. {columns.listing(keys, len(keys))}"
+            ) from None
+
+    def from_rows() -> Iterator[Array]:
         before = 0
         for batch in chain([first], batches):
+            cells: list[Any] = []
             try:
-                cells = [str(row[name]).encode(errors="replace") for row in batch for name in names]
-                yield reader.floats(cells)
+                for row in batch:
+                    cells += [row[name] for name in names]
             except KeyError as error:
-                number = before + 1 + [error.args[0] in row for row in batch].index(False)
+                floats(cells, "object", before)  # a bad cell above it comes first
+                number = before + 1 + len(cells) // len(names)
                 raise UserError(f"{source}, object {number}: no {quoted(error.args[0])}.") from None
-            except BadCell as bad:
-                raise UserError(
-                    f"{source}, object {before + 1 + bad.index // len(names)}: {bad.complaint()} "
-                    f"--column picks the numbers. {columns.listing(keys, len(keys))}"
-                ) from None
+            yield floats(cells, "object", before)
             before += len(batch)
 
-    return Numbers(blocks(), (-1,) if len(names) == 1 else (-1, len(names)), names)
+    def from_columns(lists: list[list[Any]]) -> Iterator[Array]:
+        if len(first) > 1 or any(batches):
+            raise UserError(f"{source}: an object of columns is followed by another. {_ADVICE}")
+        if len(lengths := set(map(len, lists))) > 1 or 0 in lengths:
+            raise UserError(f"{source}: the columns are empty or differ in length.")
+        for start in range(0, len(lists[0]), BLOCK_VALUES):
+            rows = zip(*(each[start : start + BLOCK_VALUES] for each in lists), strict=True)
+            yield floats(list(chain.from_iterable(rows)), "row", start)
+
+    picked = [first[0][name] for name in names]
+    is_columns = all(isinstance(cell, list) for cell in picked)
+    shape = (-1,) if len(names) == 1 else (-1, len(names))
+    return Numbers(from_columns(picked) if is_columns else from_rows(), shape, names)
 
 
 def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, Any]]]:
-    line, is_open = 1, False
+    """The objects that each chunk completes. An empty batch marks a pause."""
+    finder, held, position, count, depth = _BraceFinder(), bytearray(), 0, 0, 0
     for chunk in chunks:
-        if not chunk:
-            yield []
-            continue
-        inner = chunk.lstrip(b", \n\t")
-        is_open = (is_open or inner.startswith(b"[")) and not inner.rstrip().endswith(b"]")
-        inner = inner.removeprefix(b"[").rstrip().removesuffix(b"]").replace(b"}\n{", b"},{")
-        try:
-            # Numbers stay text, so that they are converted as in every other format.
-            objects = json.loads(b"[%s]" % inner, parse_float=str, parse_int=str)
-        except (ValueError, RecursionError):
-            objects = [None]
-        if not all(isinstance(each, dict) for each in objects):
+        starts, ends = finder.outermost(chunk)
+        held += chunk
+        if len(held) > MAX_OBJECT_BYTES:
             raise UserError(
-                f"{source}, from line {line}: this is not a list of flat JSON objects. {_ADVICE}"
+                f"{source} has a JSON object of more than {MAX_OBJECT_BYTES >> 20} MiB, the limit."
             )
-        line += chunk.count(b"\n")
-        if objects:
+        objects, done = [], 0
+        for start, end in zip(starts, ends, strict=True):
+            between = held[done : start - position].translate(None, b", \n\t")
+            depth += between == b"["
+            if between and (count or between != b"["):
+                problem = f"{quoted(between.decode(errors='replace'))} stands before it."
+            elif (parsed := _parsed(held[start - position : end - position])) is None:
+                problem = "this is not valid JSON."
+            else:
+                objects.append(parsed)
+                done, count = end - position, count + 1
+                continue
+            yield from filter(None, [objects])
+            raise UserError(f"{source}, object {count + 1}: {problem} {_ADVICE}")
+        del held[:done]
+        position += done
+        if objects or not chunk:
             yield objects
-    if is_open:
-        raise UserError(f"{source}: a '[' is never closed. Was the list cut short?")
+    if held.translate(None, b", \n\t") != b"]" * depth:
+        raise UserError(
+            f"{source}, after object {count}: a bracket is never closed, or other text follows. "
+            "Was the list cut short?"
+        )
+
+
+def _parsed(text: bytearray) -> dict[str, Any] | None:
+    try:
+        parsed: dict[str, Any] = orjson.loads(text)
+    except ValueError:
+        try:
+            parsed = json.loads(text.decode(errors="replace"))  # Python writes NaN and Infinity
+        except (ValueError, RecursionError):
+            return None
+    return parsed
+
+
+class _BraceFinder:
+    """Where the outermost objects start and end, counted over all chunks."""
+
+    def __init__(self) -> None:
+        self._position, self._depth, self._quotes, self._escaped = 0, 0, 0, False
+        self._open: list[int] = []
+
+    def outermost(self, chunk: bytes) -> tuple[list[int], list[int]]:
+        if not chunk:
+            return [], []
+        text = b"_" + chunk[1:] if self._escaped else chunk
+        text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        codes = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        braces = np.flatnonzero((codes == _OPEN) | (codes == _CLOSE))
+        braces = braces[(np.searchsorted(quotes, braces) + self._quotes) % 2 == 0]
+        opens = codes[braces] == _OPEN
+        steps = np.where(opens, 1, -1)
+        depths = self._depth + np.cumsum(steps)
+        starts = self._open + (braces[opens & (depths == 1)] + self._position).tolist()
+        ends = (braces[~opens & (depths == 0)] + self._position + 1).tolist()[: len(starts)]
+        self._position += len(chunk)
+        self._depth += int(steps.sum())
+        self._quotes += quotes.size
+        self._escaped, self._open = text.endswith(b"\\"), starts[len(ends) :]
+        return starts[: len(ends)], ends

@@ -1,62 +1,36 @@
-"""Lines of delimited text as rows of cells, one row at a time."""
+"""From a line of delimited text to its cells."""
 
 from __future__ import annotations
 
 import csv
-import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
-from actcli.inputs.cells import MISSING, tidied
+from actcli.inputs.cells import SHEET_ERROR
+from actcli.inputs.lines import MAX_LINE_BYTES
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
+COMMENT = rf"#(?: |(?!(?:{SHEET_ERROR[1:]}|n/a)(?![^,;|\"\s])))[^\n]*+"
+# After a row, a comment is set off by a blank or follows a number.
+TRAILING_COMMENT = rf"#(?:(?<=[ \t]#)|(?<=\d#)(?!\d)){COMMENT[1:]}"
 
-_NUMBER = re.compile(
-    r"[-+]?(?:inf(?:inity)?|nan|(?:\d+(?:[.,]\d+)?|\d+\.|\.\d+"
-    r"|\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:\.\d{3})+,\d+)(?:e[-+]?\d+)?)",
-    re.IGNORECASE,
-)
-# What was meant as a value, and so is never a header. R heads its columns [,1].
-_ATTEMPT = re.compile(r"(?!\[,\d+\])[\W_]*\d.*|[oli]\.\d+|true|false|\.\.\.|…", re.IGNORECASE)
+csv.field_size_limit(MAX_LINE_BYTES)
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-class BrokenQuote(Exception):
-    def __init__(self, line: int, still_open: bool) -> None:
-        self.line, self.still_open = line, still_open
-
-
-def split_rows(
-    text: str, delimiter: str, first_line: int = 1, strict: bool = True
-) -> Iterator[Row]:
-    """The rows that are not wholly empty. A lone "" is a missing value, as pandas writes it."""
-    lines = text.split("\n")
-    if delimiter == BLANKS:
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    else:
-        lines = [line.strip(" ") for line in lines]
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=strict
+def split(line: str, delimiter: str, quotes: bool, more: Iterable[str] = ()) -> list[str] | None:
+    """None if a quote is not closed where its cell ends. An open one reads on in `more`."""
+    if not quotes or '"' not in line:
+        return line.split() if delimiter == BLANKS else line.split(delimiter)
+    lines = (
+        (each.replace("\t", " ") if delimiter == BLANKS else each).strip(" ") + "\n"
+        for each in chain([line], more)
     )
-    start = 0
     try:
-        for cells in reader:
-            if "".join(cells).strip() or lines[start] == '""':
-                yield Row(first_line + start, cells)
-            start = reader.line_num
-    except csv.Error as error:
-        raise BrokenQuote(first_line + start, "end of data" in str(error)) from None
+        return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
 
 
-def kind(cell: str) -> Literal["number", "missing", "attempt", "word"]:
-    """Either decimal mark makes a number here."""
-    text = tidied(cell)
-    if _NUMBER.fullmatch(text):
-        return "number"
-    if MISSING.fullmatch(text):
-        return "missing"
-    return "attempt" if _ATTEMPT.fullmatch(text) else "word"
+def filled_length(cells: Sequence[str]) -> int:
+    """Without the empty cells at the end."""
+    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)

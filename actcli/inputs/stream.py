@@ -42,13 +42,23 @@ class Stream:
         if stat.S_ISFIFO(status.st_mode):
             widen_pipe(self.file.fileno())
 
+    def is_also(self, descriptor: int) -> bool:
+        """Whether this is a file with content that the descriptor is open on too."""
+        return bool(self.size) and os.path.sameopenfile(self.file.fileno(), descriptor)
+
     def share_read(self) -> float | None:
         return self.file.tell() / self.size if self.size else None
+
+    def _some(self, count: int) -> bytes:
+        """Nothing only at the end, also where the descriptor does not block."""
+        while (data := self.file.read(count)) is None:
+            select.select([self.file], [], [])
+        return data
 
     def starts_with(self, magic: bytes) -> bool:
         """Waits for no more bytes than it takes to tell."""
         while len(self._ahead) < len(magic) and magic.startswith(self._ahead):
-            if not (more := self.file.read(len(magic) - len(self._ahead))):
+            if not (more := self._some(len(magic) - len(self._ahead))):
                 break
             self._ahead += more
         return self._ahead.startswith(magic)
@@ -57,7 +67,7 @@ class Stream:
         """Exactly `count` bytes, or fewer at the end."""
         parts = [self._ahead[:count]] if self._ahead else []
         self._ahead, count = self._ahead[count:], count - sum(map(len, parts))
-        while count and (more := self.file.read(min(count, 1 << 24))):
+        while count and (more := self._some(min(count, 1 << 24))):
             parts.append(more)
             count -= len(more)
         return b"".join(parts)
@@ -66,7 +76,7 @@ class Stream:
         """Everything that is left. An empty chunk marks a pause in a live input."""
         can_pause = self.size is None and os.name == "posix"
         waited, received = 0.0, 0
-        chunk = self._ahead or self.file.read(CHUNK_BYTES)
+        chunk = self._ahead or self._some(CHUNK_BYTES)
         while chunk:
             yield chunk
             if can_pause:
@@ -77,4 +87,4 @@ class Stream:
                     if not ready or received < _TRICKLE_BYTES:
                         yield b""
                     waited, received = 0.0, 0
-            chunk = self.file.read(CHUNK_BYTES)
+            chunk = self._some(CHUNK_BYTES)

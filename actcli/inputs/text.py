@@ -1,68 +1,91 @@
-"""Telling the kinds of text apart by how they start."""
+"""Finding where the numbers of a text start, and which kind of text it is."""
 
 from __future__ import annotations
 
-import codecs
 import re
-from collections.abc import Iterable, Iterator
 
-from actcli.common import UserError
-from actcli.inputs.brackets import CALL, read_brackets
+from actcli.common import UserError, quoted
+from actcli.inputs.brackets import CALL, DECLARATION, as_one_list, from_c, read_brackets
 from actcli.inputs.cells import CellReader
+from actcli.inputs.decoding import as_text
 from actcli.inputs.delimited import read_delimited
-from actcli.inputs.lines import cut_after, from_utf16, peek, with_newlines, without_first_lines
+from actcli.inputs.header import Reading
+from actcli.inputs.layout import layout_of, readings, refuse_numbers_in, settled
+from actcli.inputs.lines import whole_lines, without_first_lines
 from actcli.inputs.numbers import Hints, Numbers
 from actcli.inputs.stream import Stream
+from actcli.inputs.top import LOOKAHEAD, Line, Top
 
-_HEAD_BYTES = 16_384
-_FIRST_ITEM = rb"""[-+.\d"'\[\]\xe2]|%s|(?i:nan|inf|infinity|null|none|true|false)\b""" % CALL
-# Comments and titles, then an opening bracket or brace. [,1] and [1,] label R's matrices.
-_OPENING = re.compile(
-    rb"(?P<titles>(?:[ \t]*+(?:#[^\n]*|[A-Za-z][^\n\[]*)?\n)*+)[ \t]*"
-    rb"(?:(?P<objects>\[?\s*\{)"
-    rb"|(?P<r_vector>\[1\] +[^\s\[])"
-    rb"|(?:%s)?(?!\[\d+,\] )\[(?:\n|\s*(?:%s)))" % (CALL, _FIRST_ITEM)
+# How many lines may follow a row that holds text before that text is the error.
+_PATIENCE = 20
+_ITEM = rf"""[-+−.\d"'\[\]]|{CALL.decode()}|(?i:nan|inf|infinity|null|none|true|false)\b"""
+# [,1] and [1,] label R's matrices.
+_OPENING = (
+    r"""\s*(?:(?P<objects>\[?\s*\{\s*["}])"""
+    r"|(?P<r_vector>\[1\] +[^\s\[])"
+    rf"|(?P<c_array>(?:{DECLARATION.decode()})?\{{\s*(?:[-+.\d{{/]|(?i:nan|inf)))"
+    rf"|(?:{CALL.decode()})?(?!\[\d+,\] )\[\s*(?:{_ITEM}))"
 )
 
 
 def read_text(stream: Stream, hints: Hints, reader: CellReader) -> Numbers:
     source = stream.name
-    if stream.starts_with(codecs.BOM_UTF16_LE) or stream.starts_with(codecs.BOM_UTF16_BE):
-        chunks = from_utf16(stream.chunks(), source)
-    else:
-        if stream.starts_with(codecs.BOM_UTF8):
-            stream.read(len(codecs.BOM_UTF8))
-        chunks = stream.chunks()
-    chunks = without_first_lines(hints.skip_rows, with_newlines(chunks, source))
-    head, chunks = peek(chunks, _shows_its_kind)
-
-    opening = _OPENING.match(head[:_HEAD_BYTES])
-    if opening is None:
-        return read_delimited(chunks, hints, source, reader)
-    chunks = without_first_lines(opening["titles"].count(b"\n"), chunks)
-    if opening["objects"]:
-        from actcli.inputs.records import read_records
-
-        return read_records(cut_after(b"}", chunks, source), hints, source, reader)
-    if hints.decimal == ",":
-        raise UserError(f"{source}: in brackets a comma separates values; leave out --decimal.")
-    if opening["r_vector"]:
-        chunks = _as_one_list(cut_after(b"\n", chunks, source))
-    else:
-        # A comment must arrive whole, so it is only a long line that is cut at a comma.
-        chunks = cut_after(b"\n", chunks, source, long_lines_at=b", ")
-    return read_brackets(chunks, source, reader).picking(hints.columns, source)
-
-
-def _shows_its_kind(head: bytes, paused: bool) -> bool:
-    return len(head) >= _HEAD_BYTES or (
-        paused and re.search(rb"(?m)^[^#\n]*[\dnN]", head) is not None
+    chunks = without_first_lines(hints.skip_rows, as_text(stream.chunks(), hints.encoding, source))
+    top = Top(chunks, hints, source)
+    with_text: Reading | None = None
+    for index, line in enumerate(top.lines()):
+        possible = list(readings(top, index, line))
+        is_row = any(each.header and each.width > 1 and each.fits for each in possible)
+        if not is_row and (opening := _opening(top, index, line)):
+            return _read_list(top, index, line, opening, reader)
+        if fitting := [each for each in possible if each.fits]:
+            return read_delimited(top, layout_of(settled(fitting)), reader)
+        with_text = with_text or next((each for each in possible if each.candidates), None)
+        if bare := next((each for each in possible if each.is_all_values), None):
+            with_text = with_text or bare
+            break
+        if with_text and index > with_text.index + _PATIENCE:
+            break
+    if with_text or (with_text := next(iter(possible), None) if top.line(0) else None):
+        return read_delimited(top, layout_of(with_text), reader)  # it names the cell at fault
+    if (first := top.line(0)) is None:
+        raise UserError(f"{source} holds no numbers.")
+    within = f" in {LOOKAHEAD} lines. --skip-rows passes over more" * (index + 1 == LOOKAHEAD)
+    raise UserError(
+        f"{first.place}: {quoted(first.text)} is not a number, and none follows{within}."
     )
 
 
-def _as_one_list(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """R starts each line of a vector with the position of its first value."""
-    yield b"["
-    for chunk in chunks:
-        yield re.sub(rb"(?m)^ *\[\d+\]", b" ", chunk)
-    yield b"]"
+def _opening(top: Top, index: int, line: Line) -> re.Match[str] | None:
+    """Brackets may stand alone on their lines, so that what they open shows further down."""
+    if "[" not in line.text and "{" not in line.text:
+        return None
+    text = ""
+    for each in top.lines(index):
+        text += each.text[:1000]
+        if not re.fullmatch(rf"\s*(?:{DECLARATION.decode()})?[\s\[{{]*", text):
+            break
+    return re.match(_OPENING, text)
+
+
+def _read_list(
+    top: Top, index: int, line: Line, opening: re.Match[str], reader: CellReader
+) -> Numbers:
+    hints, source = top.hints, top.source
+    titles = [title for _, title in zip(range(index), top.lines(), strict=False)]
+    if titles and not titles[-1].text.rstrip().endswith(":"):  # such a line is its header
+        refuse_numbers_in([title for title in titles if not title.text.startswith(("//", "/*"))])
+    chunks = top.chunks_from(line.start)
+    if opening["objects"]:
+        from actcli.inputs.records import read_records
+
+        return read_records(chunks, hints, source, reader)
+    if hints.decimal == ",":
+        raise UserError(f"{source}: in brackets a comma separates values; leave out --decimal.")
+    if opening["r_vector"]:
+        chunks = as_one_list(whole_lines(chunks, source))
+    else:
+        chunks = whole_lines(chunks, source, long_at=b", ")
+    if opening["c_array"]:
+        chunks = from_c(chunks)
+    return read_brackets(chunks, source, reader, line.number).picking(hints.columns, source)

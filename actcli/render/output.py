@@ -31,6 +31,7 @@ class Output:
         self, target: Destination, chosen: Format | None, digits: int | None, cleanup: ExitStack
     ) -> None:
         self._target, self._digits, self._cleanup = target, digits, cleanup
+        self.descriptor = target.file.fileno()
         self._on_terminal = target.file.isatty()
         self._format = chosen or ("table" if self._on_terminal else "plain")
         if self._format == "npy" and self._on_terminal:
