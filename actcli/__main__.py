@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from actcli.render.interrupts import handle_interrupts
+from actcli.writers.interrupts import handle_interrupts
 
 
 def main() -> None:

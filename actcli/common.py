@@ -11,8 +11,25 @@ Array: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.float64]]"
 BLOCK_VALUES = 65_536
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """Bad usage or input. The message names the cause, the place and the fix."""
+
+    def __init__(self, message: str, command_line_hint: str = "") -> None:
+        super().__init__(message)
+        self.command_line_hint = command_line_hint
+
+
+class ArgumentError(UserError):
+    """Names an argument as Python spells it. The command line spells it as its option."""
+
+    def __init__(self, argument: str, problem: str) -> None:
+        super().__init__(f"{argument} {problem}")
+        self.argument, self.problem = argument, problem
+
+
+def require_size(argument: str, size: float | None) -> None:
+    if size is not None and not 0 <= size < np.inf:
+        raise ArgumentError(argument, f"must be finite and 0 or more, not {size}.")
 
 
 def quoted(text: str) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from actcli.functions.registry import CATALOGUE, framework_variants, resolve
+from actcli.functions.catalogue import CATALOGUE
+from actcli.functions.lookup import framework_variants, resolve
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import oracle

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 
-from actcli.functions.registry import framework_variants
+from actcli.functions.lookup import framework_variants
 
 os.environ["KERAS_BACKEND"] = "jax"
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from actcli.analysis.description import explain
+from actcli.functions.catalogue import CATALOGUE
 from actcli.functions.frameworks import FRAMEWORKS
-from actcli.functions.registry import CATALOGUE
 
 ROOT = Path(__file__).parent.parent
 COMPLETIONS = {"bash": "actcli.bash", "zsh": "_actcli", "fish": "actcli.fish"}

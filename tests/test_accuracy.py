@@ -8,8 +8,9 @@ import numpy as np
 import oracle
 import pytest
 
-from actcli.functions import gated, normal, primitives
-from actcli.functions.registry import CATALOGUE, resolve
+from actcli.functions.catalogue import CATALOGUE, self_gating
+from actcli.functions.lookup import resolve
+from actcli.numerics import normal, primitives
 
 SPELLINGS = [*CATALOGUE, *oracle.VARIANTS]
 
@@ -74,7 +75,7 @@ def test_constants_derive_again():
 
     with mp.workdps(60):
         assert abs(exact(normal.PEAK) - 1 / mp.sqrt(2 * mp.pi)) < 1e-38
-        assert abs(exact(gated.GELU_TANH_RATE) - mp.sqrt(8 / mp.pi)) < 1e-38
+        assert abs(exact(self_gating.GELU_TANH_RATE) - mp.sqrt(8 / mp.pi)) < 1e-38
         assert abs(exact(primitives.LIFT.hi) + primitives.LIFT.lo - 512 * mp.log(2)) < 1e-29
         fit = mp.chebyfit(bump, [-1, mp.mpf(35) / 45], len(normal.TAIL_FIT), asc=True)
     assert normal.TAIL_FIT == tuple(map(float, fit))  # noqa: SIM300

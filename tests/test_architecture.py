@@ -1,14 +1,20 @@
 import ast
+import graphlib
+import re
 
 import pytest
 from conftest import ROOT
 
+CORE = {"numerics", "functions", "analysis"}
 MAY_IMPORT = {
-    "functions": set(),
-    "inputs": set(),
-    "render": set(),
-    "analysis": {"functions"},
-    "cli": {"functions", "inputs", "render", "analysis", "__version__"},
+    "numerics": set(),
+    "functions": {"numerics"},
+    "analysis": {"numerics", "functions"},
+    "readers": {"numerics"},
+    "reports": {*CORE, "readers"},
+    "writers": {"numerics", "reports"},
+    "plots": {*CORE, "reports", "writers"},
+    "cli": {*CORE, "readers", "reports", "writers", "plots", "__version__"},
 }
 
 
@@ -29,9 +35,38 @@ def test_imports_run_one_way(layer):
         for name in imports(path):
             package, _, rest = name.partition(".")
             if package == "actcli":
-                assert rest.split(".")[0] in {layer, "common", *MAY_IMPORT[layer]}, (path, name)
+                assert rest.split(".")[0] in {layer, "common", "spelling", *MAY_IMPORT[layer]}, (
+                    path,
+                    name,
+                )
             assert package not in ("click", "mpmath"), path
             assert package != "typer" or layer == "cli", path
-            assert package not in ("rich", "matplotlib") or layer == "render", path
+            assert package != "rich" or layer == "writers", path
+            assert package != "matplotlib" or path.parent.name == "figures", path
             is_internal = name.startswith(("typer.core", "typer.main", "typer._"))
             assert not is_internal or path.name == "parsing.py", path
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "actcli").rglob("*.py")
+    }
+    needs = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports(path)}
+        - {module}
+        for module, path in modules.items()
+    }
+    order = list(graphlib.TopologicalSorter(needs).static_order())
+    assert order.index("actcli.common") < order.index("actcli.cli.app")
+
+
+@pytest.mark.parametrize("layer", sorted(CORE))
+def test_errors_of_the_core_name_no_flag(layer):
+    for path in (ROOT / "actcli" / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+                arguments = node.exc.args
+                is_hinted = ast.unparse(node.exc.func) == "UserError"
+                message = " ".join(map(ast.unparse, arguments[:1] if is_hinted else arguments))
+                assert not re.search(r"--[a-z]", message), path

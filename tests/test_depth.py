@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from actcli.analysis.depth import Network, backward, forward
-from actcli.functions.registry import resolve
+from actcli.functions.lookup import resolve
 
 
 def column(cli, line, name):

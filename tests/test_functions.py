@@ -5,7 +5,8 @@ import math
 import oracle
 import pytest
 
-from actcli.functions.registry import CATALOGUE, framework_variants, resolve
+from actcli.functions.catalogue import CATALOGUE
+from actcli.functions.lookup import framework_variants, resolve
 
 inf, nan = math.inf, math.nan
 

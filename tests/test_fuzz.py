@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from actcli.inputs import stream
+from actcli.readers import stream
 
 PIECES = [*"0123456789,;.\t \n\n\n\r\"'#[]{}()|-+e:=x−", "1.5", "nan", "inf", "NA", "true", "..."]
 PIECES += ["\ufeff", "\x0b", "\x1c", "\u2028", "é", "array(", '"x":', "#N/A", "[1] ", "0,1\n"]

@@ -8,7 +8,7 @@ import numpy as np
 import oracle
 import pytest
 
-from actcli.functions.registry import CATALOGUE
+from actcli.functions.catalogue import CATALOGUE
 
 XS = np.random.default_rng(3).uniform(-7, 8, 150).astype(np.float32).astype(float)
 

@@ -6,7 +6,7 @@ import pytest
 from conftest import shell
 from numpy.testing import assert_array_equal
 
-from actcli.inputs import npy
+from actcli.readers import npy
 
 
 def saved(array, **options):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from actcli.analysis.precision import Precision
+from actcli.numerics.number_types import NumberType
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ def test_every_value_and_rounding_between_them(cli, name, count):
     assert_array_equal(values.astype(cast).astype(float), values)
 
     # A hair off the midpoint decides, which a detour through float32 would lose.
-    rounded, middles = Precision(name).rounded, (values[:-1] + values[1:]) / 2
+    rounded, middles = NumberType(name).rounded, (values[:-1] + values[1:]) / 2
     assert_array_equal(rounded(np.nextafter(middles, np.inf)), values[1:])
     assert_array_equal(rounded(np.nextafter(middles, -np.inf)), values[:-1])
     assert_array_equal(rounded(middles), middles.astype(cast).astype(float))
@@ -28,7 +28,7 @@ def test_every_value_and_rounding_between_them(cli, name, count):
 
 def test_float32_matches_numpys_cast():
     values = np.random.default_rng(0).normal(size=9000) * np.logspace(-50, 37, 9000)
-    assert_array_equal(Precision("float32").rounded(values), values.astype(np.float32))
+    assert_array_equal(NumberType("float32").rounded(values), values.astype(np.float32))
 
 
 @pytest.mark.parametrize(

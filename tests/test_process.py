@@ -17,7 +17,7 @@ import pytest
 from conftest import INSTALLED, shell
 
 from actcli import __version__
-from actcli.render import progress
+from actcli.writers import progress
 
 PATIENCE = 30
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]

@@ -8,7 +8,8 @@ import oracle
 import pytest
 
 from actcli.analysis.description import explanation, summary
-from actcli.functions.registry import CATALOGUE, resolve
+from actcli.functions.catalogue import CATALOGUE
+from actcli.functions.lookup import resolve
 
 GRID = np.concatenate([np.arange(-1024, 1025) / 128, [-1e7, -60, -20, 20, 60, 1e7]])
 CHANGED = ["elu:alpha=2", "elu:alpha=-1", "leaky_relu:alpha=0", "leaky_relu:alpha=1", "silu:beta=3"]

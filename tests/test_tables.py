@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from actcli.cli.app import run
-from actcli.inputs import stream
+from actcli.readers import stream
 
 LABELS = {
     "words": ["cat", "golden retriever", "Größe", "a, b", "x;y", 'say "hi"', "item #2", "a|b"],

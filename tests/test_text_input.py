@@ -8,7 +8,7 @@ import pytest
 from conftest import shell
 from numpy.testing import assert_array_equal
 
-from actcli.inputs import stream
+from actcli.readers import stream
 
 nan = math.nan
 COLUMN = [[-1.5], [0.25], [2]]

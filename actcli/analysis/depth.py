@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from actcli.analysis.properties import limits
-from actcli.common import Array, UserError
-from actcli.functions.shape import Shape
+from actcli.common import ArgumentError, Array, UserError
+from actcli.functions.piecewise import Piecewise
 
 Initialisation: TypeAlias = Literal[
     "xavier-normal", "xavier-uniform", "he-normal", "he-uniform", "lecun-normal"
@@ -31,6 +31,11 @@ class Network(NamedTuple):
     bias: float
     initialisation: str
 
+    @property
+    def description(self) -> str:
+        size = f"{self.layers} layers of {self.width} units"
+        return size + (f", bias {self.bias:g}" if self.bias else "")
+
     def check(self, runs: int) -> None:
         units = self.layers * self.width
         for count, limit, what in (
@@ -42,7 +47,7 @@ class Network(NamedTuple):
             if count > limit:
                 raise UserError(f"{count:,} {what} is past the limit of {limit:,}.")
         if not math.isfinite(self.bias):
-            raise UserError(f"--bias must be finite, not {self.bias}.")
+            raise ArgumentError("bias", f"must be finite, not {self.bias}.")
 
     def batch(self, purpose: Literal["input", "gradient"]) -> Array:
         rng = np.random.default_rng([self.seed, 0, purpose == "gradient"])
@@ -58,7 +63,7 @@ class Network(NamedTuple):
         return rng.standard_normal(shape) * deviation
 
 
-def forward(f: Shape, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
+def forward(f: Piecewise, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
     """Each layer's activations and slopes, first layer first."""
     for layer in range(network.layers):
         weighted_sum = signal @ network.weights(layer) + network.bias
@@ -78,7 +83,7 @@ def backward(network: Network, slopes: list[Array], gradient: Array) -> Iterator
 class Trial:
     """One function in one network. `rows` is complete once `steps` has run out."""
 
-    def __init__(self, f: Shape, network: Network) -> None:
+    def __init__(self, f: Piecewise, network: Network) -> None:
         self.f, self.network = f, network
         self.rows: list[dict[str, float]] = []
 

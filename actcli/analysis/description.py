@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from actcli.analysis import properties
 from actcli.functions.activation import Activation
 from actcli.functions.frameworks import FRAMEWORKS
-from actcli.functions.registry import framework_variants, is_softmax, resolve
+from actcli.functions.lookup import framework_variants, is_softmax, resolve
 
 _INITIALISATIONS = {"xavier": "Xavier", "he": "He", "lecun": "LeCun"}
 

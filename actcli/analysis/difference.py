@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.analysis.points import sample_points, span
 from actcli.analysis.properties import PROBES
-from actcli.analysis.sampling import sample_points
-from actcli.common import Array
-from actcli.functions.shape import Shape
+from actcli.common import Array, require_size
+from actcli.functions.piecewise import Piecewise
+from actcli.numerics import solvers
 
 _POINTS = 8001
-_PEAKS = 8
+_REACH = 10
 
 
 class Gap(NamedTuple):
@@ -22,7 +23,7 @@ class Gap(NamedTuple):
 
 
 class Difference:
-    def __init__(self, a: Shape, b: Shape, order: int) -> None:
+    def __init__(self, a: Piecewise, b: Piecewise, order: int) -> None:
         self.a, self.b, self.order = a, b, order
 
     def __call__(self, x: Array) -> Array:
@@ -37,36 +38,14 @@ class Difference:
 
     def largest(self, low: float, high: float) -> Gap:
         """The highest peaks of a grid, each refined until float64 can tell no more."""
-        x = self.points(low, high)
-        size = np.abs(self(x))
-        padded = np.pad(size, 1, constant_values=-1)
-        peaks = np.flatnonzero((size > padded[:-2]) & (size >= padded[2:]))
-        highest = peaks[np.argsort(-size[peaks], kind="stable")[:_PEAKS]]
-        gaps = [self._refined(x, index) for index in highest]
+        peaks = solvers.highest_peaks(lambda x: np.abs(self(x)), self.points(low, high))
+        gaps = [Gap(size, x) for x, size in peaks]
         # Of peaks that are equal but for rounding, the one nearest to 0 is easiest to check.
         top = max(gap.size for gap in gaps)
         return min((g for g in gaps if g.size >= top * (1 - 1e-10)), key=lambda g: (abs(g.x), -g.x))
 
-    def _refined(self, x: Array, index: int) -> Gap:
-        best = Gap(abs(self.at(x[index])), float(x[index]))
-        for _ in range(6):
-            x = np.linspace(x[max(index - 1, 0)], x[min(index + 1, x.size - 1)], 65)
-            size = np.abs(self(x))
-            index = int(size.argmax())
-            if size[index] > best.size * (1 + 1e-15):
-                best = Gap(float(size[index]), float(x[index]))
-        return best
-
     def rms(self, low: float, high: float) -> float:
-        """Over the range, by Simpson's rule between the sample points."""
-        x = self.points(low, high)
-        ends, middles = self(x), self(x[:-1] / 2 + x[1:] / 2)
-        scale = float(max(np.abs(ends).max(), np.abs(middles).max(initial=0)))
-        if not 0 < scale < math.inf or low == high:
-            return scale
-        ends, middles = (ends / scale) ** 2, (middles / scale) ** 2
-        widths = np.diff(x / 2) / (high / 2 - low / 2)
-        return scale * math.sqrt(widths @ (ends[:-1] + 4 * middles + ends[1:]) / 6)
+        return solvers.root_mean_square(self, self.points(low, high))
 
     def largest_beyond(self, edge: float, direction: int) -> Gap:
         """In the tail past an edge, out to infinity, not counting rounding errors."""
@@ -83,3 +62,34 @@ class Difference:
         if size[index] <= size[-1] * (1 + 1e-9):  # no peak: it rises toward its limit
             return Gap(float(size[-1]), far)
         return Gap(float(size[index]), float(x[index]))
+
+
+class Comparison(NamedTuple):
+    difference: Difference
+    low: float
+    high: float
+    inside: Gap
+    beyond: list[Gap]  # in the tails that the range leaves open, where they are larger
+    tolerance: float | None
+
+    @property
+    def passed(self) -> bool:
+        gaps = (self.inside, *self.beyond)
+        return self.tolerance is None or all(gap.size <= self.tolerance for gap in gaps)
+
+
+def compare(
+    difference: Difference, start: float | None, stop: float | None, tolerance: float | None
+) -> Comparison:
+    """An end that is not given widens to every kink and to the largest gap."""
+    require_size("tolerance", tolerance)
+    show = [joint.x for joint in (*difference.a.joints, *difference.b.joints)]
+    open_sides = [side for side, end in ((-1, start), (1, stop)) if end is None]
+    low, high = span(start, stop, show, _REACH)
+    inside = difference.largest(low, high)
+    tails = [difference.largest_beyond(low if side < 0 else high, side) for side in open_sides]
+    if peaks := [2 * t.x for t in tails if t.size > inside.size and math.isfinite(t.x)]:
+        low, high = span(start, stop, [*show, *peaks], _REACH)
+        inside = difference.largest(low, high)
+    beyond = [tail for tail in tails if tail.size > inside.size * (1 + 1e-6)]
+    return Comparison(difference, low, high, inside, beyond, tolerance)

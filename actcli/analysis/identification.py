@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.precision import Precision
 from actcli.common import BLOCK_VALUES, Array, UserError
 from actcli.functions.activation import Activation
-from actcli.functions.registry import framework_variants, resolve_all
+from actcli.functions.lookup import framework_variants, resolve_all
+from actcli.numerics.number_types import NumberType
 
 _TELLING_POINTS = np.array(
     [s * x for x in (1, 2, 0.5, 3, 2.7, 5, 10, 100, 0.25, 0) for s in (-1, 1)]
@@ -47,12 +47,12 @@ def candidates() -> list[Candidate]:
     return list(found.values())
 
 
-def rank(pairs: Array, precision: Precision | None) -> list[Fit]:
+def rank(pairs: Array, precision: NumberType | None) -> list[Fit]:
     """Best first. Only the best, and those as good as it, count as fitting."""
     pairs = pairs[np.isfinite(pairs).all(axis=1)]
     if not len(pairs):
         raise UserError("no row has a finite x and a finite output.")
-    x, y = ((precision or Precision()).rounded(np.ascontiguousarray(part)) for part in pairs.T)
+    x, y = ((precision or NumberType()).rounded(np.ascontiguousarray(part)) for part in pairs.T)
     noise = _KERNEL_NOISE * np.maximum(np.abs(x) + np.abs(y), 1)
     allowances = [rounding + noise for rounding in _roundings(x, y, precision)]
     fits = sorted(
@@ -77,14 +77,14 @@ def _fit(candidate: Candidate, x: Array, y: Array, allowances: Sequence[Array]) 
     return Fit(candidate, largest, math.sqrt(squares / x.size), misses)
 
 
-def _roundings(x: Array, y: Array, precision: Precision | None) -> list[Array]:
+def _roundings(x: Array, y: Array, precision: NumberType | None) -> list[Array]:
     """How much of each output a narrow type, or printing with few digits, may have lost.
 
     Tight is for a kernel that rounds once, and loose for one that rounds at every step.
     """
     stride = x.size // 500 + 1
     sample = np.concatenate([x[::stride], y[::stride]])
-    types = [precision] if precision else map(Precision, ("bfloat16", "float16", "float32"))
+    types = [precision] if precision else map(NumberType, ("bfloat16", "float16", "float32"))
     stored = next((t for t in types if np.array_equal(t.rounded(sample), sample)), None)
     if stored and stored.is_narrow:
         return [stored.ulp(y), _stepwise_rounding(y, stored)]
@@ -96,13 +96,13 @@ def _roundings(x: Array, y: Array, precision: Precision | None) -> list[Array]:
     return [1.1 * last_digit, 1.1 * last_digit + _half_precision_step(y, last_digit)]
 
 
-def _stepwise_rounding(y: Array, precision: Precision) -> Array:
+def _stepwise_rounding(y: Array, precision: NumberType) -> Array:
     return 2 * precision.epsilon * np.maximum(np.abs(y), 1)
 
 
 def _half_precision_step(y: Array, last_digit: Array) -> Array:
     """The loose allowance of the 16-bit type that y was printed from, or zero if there is none."""
-    for precision in map(Precision, ("bfloat16", "float16")):
+    for precision in map(NumberType, ("bfloat16", "float16")):
         telling = precision.ulp(y) > 4 * last_digit
         if telling.sum() >= 8 and (np.abs(precision.rounded(y) - y) <= last_digit).all():
             return _stepwise_rounding(y, precision)

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from actcli.common import Array
-from actcli.functions.shape import Joint, Shape
+from actcli.functions.piecewise import Joint, Piecewise
+from actcli.numerics import solvers
 
 SIDES = {"left": -math.inf, "right": math.inf}
 # Spans every scale that a parameter can set.
@@ -30,7 +31,7 @@ class Interval(NamedTuple):
         return f"{opening}{self.low:.{digits}g}, {self.high:.{digits}g}{closing}"
 
 
-def bounds(f: Shape, order: int = 0) -> Interval:
+def bounds(f: Piecewise, order: int = 0) -> Interval:
     """The smallest interval that holds every value of f or of its slope."""
     reached = [f.at(x, order) for x in _turning_points(f, order)]
     approached = [f.at(x, order) for x in SIDES.values()]
@@ -45,27 +46,19 @@ def bounds(f: Shape, order: int = 0) -> Interval:
     return Interval(low, high, low in reached, high in reached)
 
 
-def _stretches(f: Shape) -> list[tuple[float, float]]:
+def _stretches(f: Piecewise) -> list[tuple[float, float]]:
     ends = [-math.inf, *(joint.x for joint in f.joints), math.inf]
     return list(pairwise(ends))
 
 
-def _turning_points(f: Shape, order: int) -> list[float]:
+def _turning_points(f: Piecewise, order: int) -> list[float]:
     """Where the next derivative changes sign within a piece."""
-    sign = np.sign(f(PROBES, order + 1))
-    x, sign = PROBES[sign != 0], sign[sign != 0]
-    changes = np.flatnonzero(sign[:-1] != sign[1:])
-    low, high = x[changes], x[changes + 1]
-    each = np.arange(changes.size)
-    for _ in range(7 if changes.size else 0):  # 7 bits a round
-        between = np.linspace(low, high, 129)
-        after = (np.sign(f(between, order + 1)) != sign[changes]).argmax(axis=0)
-        low, high = between[after - 1, each], between[after, each]
+    _, high = solvers.sign_changes(lambda x: f(x, order + 1), PROBES)
     points: Array = np.where(np.abs(high) < 1e-59, 0.0, high)
     return [float(x) for x in points if not any(math.isclose(x, j.x) for j in f.joints)]
 
 
-def zero_centred(f: Shape) -> Literal["yes", "nearly", "no"]:
+def zero_centred(f: Piecewise) -> Literal["yes", "nearly", "no"]:
     x = np.concatenate([_SIZES, [abs(joint.x) for joint in f.joints]])
     if np.allclose(f(-x), -f(x), rtol=1e-14, atol=0):
         return "yes"
@@ -73,20 +66,20 @@ def zero_centred(f: Shape) -> Literal["yes", "nearly", "no"]:
     return "nearly" if values.low < 0 < values.high else "no"
 
 
-def limits(f: Shape, order: int = 0) -> dict[str, float]:
+def limits(f: Piecewise, order: int = 0) -> dict[str, float]:
     """The finite limits of f or a derivative, by side."""
     return {side: y for side, x in SIDES.items() if math.isfinite(y := f.at(x, order))}
 
 
-def vanishing_sides(f: Shape) -> list[str]:
+def vanishing_sides(f: Piecewise) -> list[str]:
     return [side for side, slope in limits(f, 1).items() if slope == 0]
 
 
-def dead_regions(f: Shape) -> list[tuple[float, float]]:
+def dead_regions(f: Piecewise) -> list[tuple[float, float]]:
     return [ends for piece, ends in zip(f.pieces, _stretches(f), strict=True) if piece.flat]
 
 
-def smoothness(f: Shape) -> Literal["jump", "kink", "C1", "smooth"]:
+def smoothness(f: Piecewise) -> Literal["jump", "kink", "C1", "smooth"]:
     """C1: the slope is continuous, but the second derivative is not."""
     if f.breaks(0):
         return "jump"
@@ -95,7 +88,7 @@ def smoothness(f: Shape) -> Literal["jump", "kink", "C1", "smooth"]:
     return "C1" if f.breaks(2) else "smooth"
 
 
-def describe_break(f: Shape, joint: Joint) -> str:
+def describe_break(f: Piecewise, joint: Joint) -> str:
     def sides(order: int) -> str:
         left, right = f.at(joint.x, order, "left"), f.at(joint.x, order, "right")
         return f"{left:g} from the left and {right:g} from the right"

@@ -11,7 +11,7 @@ import typer
 from actcli import __version__
 from actcli.cli import parsing
 from actcli.common import UserError
-from actcli.render.terminal import say
+from actcli.writers.terminal import say
 
 app = parsing.new_app()
 

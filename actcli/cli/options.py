@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from typer import Argument, Option
 
-from actcli.analysis.precision import TypeName
 from actcli.common import UserError, counted
-from actcli.inputs.arguments import read_arguments
-from actcli.inputs.cells import CellReader
-from actcli.inputs.numbers import Hints, Numbers
-from actcli.render.output import Format, Output, open_output
-from actcli.render.terminal import say
+from actcli.numerics.number_types import TypeName
+from actcli.readers.arguments import read_arguments
+from actcli.readers.cells import CellReader
+from actcli.readers.numbers import Hints, Numbers
+from actcli.writers import formats
+from actcli.writers.output import Output, open_output
+from actcli.writers.terminal import say
+
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = Literal[formats.NAMES]
 
 _NAMING = "such as relu, leaky_relu:alpha=0.2 or jax.gelu"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -66,14 +72,13 @@ class Derivatives(NamedTuple):
 
 class Writing(NamedTuple):
     format: Annotated[
-        Format | None,
+        FormatName | None,
         Option(
             "--format",
             "-f",
             metavar="FORMAT",
             case_sensitive=False,
-            help="table, plain, csv, json, markdown or npy. Default: table on a terminal, "
-            "else plain.",
+            help=f"One of {', '.join(formats.NAMES)}. Default: table on a terminal, else plain.",
         ),
     ] = None
     output: Annotated[
@@ -134,8 +139,8 @@ class Reading(NamedTuple):
                 raise UserError("numbers as arguments take only --delimiter and --decimal.")
             yield read_arguments(values, hints, reader)
         else:
-            from actcli.inputs.files import read_file
-            from actcli.inputs.stream import Stream
+            from actcli.readers.files import read_file
+            from actcli.readers.stream import Stream
 
             stream = Stream(self.input)
             with stream.file:
@@ -162,7 +167,7 @@ class Reading(NamedTuple):
         if delimiter is not None and delimiter not in set(",;|:\t ~^/&!@"):
             raise UserError(f"--delimiter {delimiter[:20]}: give one of , ; | : tab or space.")
         if self.encoding is not None:
-            from actcli.inputs.decoding import check_encoding
+            from actcli.readers.decoding import check_encoding
 
             check_encoding(self.encoding)
         rest = (self.decimal, self.header, self.skip_rows, self.comments, self.quotes)

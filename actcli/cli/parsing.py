@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 from typer.main import get_command
 
-from actcli.common import UserError, quoted, suggestion
+from actcli.common import ArgumentError, UserError, quoted, suggestion
 
 COMMANDS = (
     *("eval", "grad", "table", "plot", "softmax", "list", "info"),
@@ -37,8 +37,10 @@ def invoke(app: typer.Typer, arguments: Sequence[str]) -> None:
 
 
 def message(error: UserError | typer.TyperException) -> str:
+    if isinstance(error, ArgumentError):
+        return f"--{error.argument.replace('_', '-')} {error.problem}"
     if isinstance(error, UserError):
-        return str(error)
+        return f"{error} {error.command_line_hint}".rstrip()
     context = getattr(error, "ctx", None)
     path = context.command_path if context else "actcli"
     return f"{' '.join(error.format_message().split()).rstrip('.')}. See `{path} --help`."
@@ -54,7 +56,7 @@ class LazyGroup(TyperGroup):
         if cmd_name.startswith("-"):
             return None
         if cmd_name not in COMMANDS:
-            from actcli.functions.registry import NAMES
+            from actcli.functions.catalogue import NAMES
 
             hint = suggestion(cmd_name, COMMANDS)
             if cmd_name.partition(":")[0].lower() in NAMES:
@@ -174,7 +176,8 @@ def _is_number(text: str | None) -> bool:
 
 
 def _unknown_option(word: str, known: list[str], args: list[str], path: str) -> str:
-    from actcli.functions.registry import CATALOGUE, resolve
+    from actcli.functions.catalogue import CATALOGUE
+    from actcli.functions.lookup import resolve
 
     name, _, value = word.partition("=")
     parameter = name.lstrip("-").lower()

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from actcli.common import UserError
-from actcli.functions.shape import Owner, Shape
+from actcli.common import ArgumentError, UserError
+from actcli.functions.piecewise import Owner, Piecewise
 
 
 class Parameter(NamedTuple):
@@ -17,7 +17,7 @@ class Parameter(NamedTuple):
     meaning: str
     domain: Literal["any number", "positive", "0 or more"] = "any number"
     # For a learned parameter: a shape whose derivatives are taken with respect to it.
-    learned: Callable[..., Shape] | None = None
+    learned: Callable[..., Piecewise] | None = None
 
     def allows(self, value: Fraction) -> bool:
         return {"any number": True, "positive": value > 0, "0 or more": value >= 0}[self.domain]
@@ -36,9 +36,9 @@ class Definition:
     uses: str
     aliases: tuple[str, ...] = ()
     parameters: tuple[Parameter, ...] = ()
-    build: Callable[..., Shape] = Shape
+    build: Callable[..., Piecewise] = Piecewise
 
-    def __call__(self, build: Callable[..., Shape]) -> Definition:
+    def __call__(self, build: Callable[..., Piecewise]) -> Definition:
         return replace(self, build=build)
 
     @property
@@ -88,13 +88,14 @@ class Activation:
             raise UserError(f"{problem} between 1e-50 and 1e50 in size.")
         return value
 
-    def with_respect_to(self, name: str) -> Shape:
+    def with_respect_to(self, name: str) -> Piecewise:
         """A shape whose derivatives are those with respect to a learned parameter."""
         learned = {p.name: p.learned for p in self.definition.parameters if p.learned}
         if name.lower() not in learned:
-            raise UserError(
-                f"--wrt {name}: {self.definition.name} learns "
-                + (f"only {', '.join(learned)}." if learned else "no parameter.")
+            raise ArgumentError(
+                "wrt",
+                f"{name}: {self.definition.name} learns "
+                + (f"only {', '.join(learned)}." if learned else "no parameter."),
             )
         return learned[name.lower()](*self._values)
 

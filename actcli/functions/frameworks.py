@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from actcli.functions.shape import Owner
+from actcli.functions.piecewise import Owner
 
 
 class Meaning(NamedTuple):

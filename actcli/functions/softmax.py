@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.common import Array, UserError
-from actcli.functions.pair import Pair
-from actcli.functions.primitives import lifted_exp
+from actcli.common import ArgumentError, Array, UserError, require_size
+from actcli.numerics.double_double import DoubleDouble
+from actcli.numerics.primitives import lifted_exp
 
 # Weights are relative to this, so that the smallest that matter are still normal numbers.
 _TOP_WEIGHT = 2.0**200
@@ -18,21 +17,20 @@ _TOP_WEIGHT = 2.0**200
 _WITHIN_ROUNDING = 1 - 1e-12
 
 
-class Sampling(NamedTuple):
+class Sampler(NamedTuple):
     temperature: float = 1.0
     top_k: int | None = None
     top_p: float | None = None
     min_p: float | None = None
 
-    def checked(self) -> Sampling:
-        if not 0 <= self.temperature < math.inf:
-            raise UserError(f"--temperature must be finite and 0 or more, not {self.temperature}.")
+    def checked(self) -> Sampler:
+        require_size("temperature", self.temperature)
         if self.top_k is not None and self.top_k < 1:
-            raise UserError(f"--top-k must be 1 or more, not {self.top_k}.")
+            raise ArgumentError("top_k", f"must be 1 or more, not {self.top_k}.")
         if self.top_p is not None and not 0 < self.top_p <= 1:
-            raise UserError(f"--top-p must be above 0 and at most 1, not {self.top_p}.")
+            raise ArgumentError("top_p", f"must be above 0 and at most 1, not {self.top_p}.")
         if self.min_p is not None and not 0 <= self.min_p <= 1:
-            raise UserError(f"--min-p must be from 0 to 1, not {self.min_p}.")
+            raise ArgumentError("min_p", f"must be from 0 to 1, not {self.min_p}.")
         return self._replace(temperature=abs(self.temperature))  # -0 would flip every gap
 
 
@@ -51,18 +49,20 @@ class Softmax:
         self._others = self._weights.sum(axis=1, keepdims=True)
         np.put_along_axis(self._weights, self._top, _TOP_WEIGHT, axis=1)
 
-    def _scaled_gaps(self) -> Pair:
+    def _scaled_gaps(self) -> DoubleDouble:
         """(logit - largest) / temperature, where inf - inf and 0 / 0 count as 0."""
         if self.temperature == 1:
-            gaps = Pair(self.logits) - self._largest
+            gaps = DoubleDouble(self.logits) - self._largest
         else:
             # Halving keeps a gap finite that the temperature brings back into range.
             half = 0.5 if self.temperature > 1 else 1.0
-            gaps = (Pair(self.logits * half) - self._largest * half) / (self.temperature * half)
+            gaps = (DoubleDouble(self.logits * half) - self._largest * half) / (
+                self.temperature * half
+            )
         if np.isfinite(gaps.lo).all():
             return gaps
         hi = np.where(self.logits == self._largest, 0.0, gaps.hi)
-        return Pair(hi, np.where(np.isfinite(gaps.lo), gaps.lo, 0.0))
+        return DoubleDouble(hi, np.where(np.isfinite(gaps.lo), gaps.lo, 0.0))
 
     @cached_property
     def probabilities(self) -> Array:
@@ -118,7 +118,7 @@ class Softmax:
         return Softmax(np.where(kept, self.logits, -np.inf), self.temperature)
 
 
-def softmax(logits: Array, sampling: Sampling, first_row: int = 1) -> Softmax:
+def softmax(logits: Array, sampler: Sampler, first_row: int = 1) -> Softmax:
     """Temperature, top-k, top-p and min-p in that order. Ties at a boundary all stay."""
     largest = logits.max(axis=1)
     if not (largest > -np.inf).all():
@@ -128,16 +128,16 @@ def softmax(logits: Array, sampling: Sampling, first_row: int = 1) -> Softmax:
             raise UserError(f"row {first_row + row}: value {place} is nan or missing.")
         raise UserError(f"row {first_row + row}: every logit is -inf, so no class is left.")
 
-    if sampling.top_k is not None and sampling.top_k < logits.shape[1]:
-        cutoff = np.partition(logits, -sampling.top_k, axis=1)[:, -sampling.top_k, None]
+    if sampler.top_k is not None and sampler.top_k < logits.shape[1]:
+        cutoff = np.partition(logits, -sampler.top_k, axis=1)[:, -sampler.top_k, None]
         logits = np.where(logits >= cutoff, logits, -np.inf)
-    result = Softmax(logits, sampling.temperature)
-    if sampling.top_p is not None and sampling.top_p < 1:
+    result = Softmax(logits, sampler.temperature)
+    if sampler.top_p is not None and sampler.top_p < 1:
         mass = np.sort(result.probabilities, axis=1)[:, ::-1].cumsum(axis=1)
-        short = (mass[:, :-1] < sampling.top_p * _WITHIN_ROUNDING).sum(axis=1, keepdims=True)
+        short = (mass[:, :-1] < sampler.top_p * _WITHIN_ROUNDING).sum(axis=1, keepdims=True)
         cutoff = np.take_along_axis(np.sort(logits, axis=1)[:, ::-1], short, axis=1)
         result = result.keeping(logits >= cutoff)
-    if sampling.min_p:
+    if sampler.min_p:
         best = result.probabilities.max(axis=1, keepdims=True)
-        result = result.keeping(result.probabilities >= best * sampling.min_p * _WITHIN_ROUNDING)
+        result = result.keeping(result.probabilities >= best * sampler.min_p * _WITHIN_ROUNDING)
     return result

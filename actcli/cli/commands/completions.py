@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from actcli.cli import parsing
+from actcli.functions.catalogue import NAMES
 from actcli.functions.frameworks import FRAMEWORKS
-from actcli.functions.registry import NAMES, is_softmax
-from actcli.render.files import destination
+from actcli.functions.lookup import is_softmax
+from actcli.writers.files import destination
 
 
 def command(

@@ -1,17 +1,14 @@
-import math
-from collections.abc import Sequence
 from itertools import chain
 from typing import Annotated
 
-import numpy as np
 from typer import Option
 
 from actcli.analysis.depth import Initialisation, Network, Trial
 from actcli.cli.options import Functions, PlotFile, Writing
-from actcli.cli.pictures import optional_picture
-from actcli.functions.registry import resolve_all
-from actcli.render.chart import Chart, Panel, Series
-from actcli.render.report import Report, as_screen, from_rows
+from actcli.cli.picture_option import optional_picture
+from actcli.functions.lookup import resolve_all
+from actcli.plots.depth import depth_chart
+from actcli.reports.depth import depth_report
 
 
 def command(
@@ -57,39 +54,4 @@ def command(
         steps = chain.from_iterable(trial.steps() for trial in trials.values())
         for _ in output.track(steps, 2 * layers * len(trials)):
             pass
-        rows = [{"function": name, **row} for name, trial in trials.items() for row in trial.rows]
-        setting = f"{layers} layers of {width} units" + (f", bias {bias:g}" if bias else "")
-        inits = ", ".join(f"{name}: {t.network.initialisation}" for name, t in trials.items())
-        output.write(
-            Report(
-                lambda: from_rows(rows),
-                screen=lambda: as_screen(from_rows(rows), setting, [inits]),
-                notes=[*_explosions(trials), *save(lambda: _chart(trials, setting))],
-            )
-        )
-
-
-def _explosions(trials: dict[str, Trial]) -> Sequence[str]:
-    return [
-        f"{name} exploded: it overflows float64 in layer {overflowed[0]}."
-        for name, trial in trials.items()
-        if (overflowed := [row["layer"] for row in trial.rows if math.isinf(row["rms"])])
-    ]
-
-
-def _chart(trials: dict[str, Trial], title: str) -> Chart:
-    def panel(column: str, label: str) -> Panel:
-        curves = [
-            Series(
-                f"{name} ({trial.network.initialisation})",
-                colour,
-                np.arange(1.0, len(trial.rows) + 1),
-                np.array([row[column] or math.nan for row in trial.rows]),  # 0 has no logarithm
-                style="steps" if len(trial.rows) <= 50 else "line",
-            )
-            for colour, (name, trial) in enumerate(trials.items())
-        ]
-        return Panel(curves, label, "log")
-
-    panels = [panel("rms", "activation (rms)"), panel("grad_rms", "gradient (rms)")]
-    return Chart([panels], title, "layer", "count")
+        output.write(depth_report(trials).noting(save(lambda: depth_chart(trials))))

@@ -1,7 +1,7 @@
-from actcli.analysis.precision import Precision
 from actcli.cli.options import Dtype, Function, Reading, Values, Writing
-from actcli.cli.quantities import Quantity, report
-from actcli.functions.registry import resolve
+from actcli.functions.lookup import resolve
+from actcli.numerics.number_types import NumberType
+from actcli.reports.values import Quantity, report
 
 
 def command(
@@ -25,4 +25,4 @@ def command(
     function = resolve(name)
     with writing.open() as output, reading.open(values, output) as numbers:
         quantity = Quantity(function.label, function.f)
-        output.write(report([quantity], numbers, Precision(dtype), bare=True))
+        output.write(report([quantity], numbers, NumberType(dtype), bare=True))

@@ -2,12 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.analysis.precision import Precision
 from actcli.cli.options import Dtype, Function, Reading, Values, Writing
-from actcli.cli.quantities import Quantity, report
 from actcli.common import UserError
-from actcli.functions.registry import resolve
-from actcli.functions.shape import Side
+from actcli.functions.lookup import resolve
+from actcli.functions.piecewise import Side
+from actcli.numerics.number_types import NumberType
+from actcli.reports.values import Quantity, report
 
 
 def command(
@@ -47,4 +47,4 @@ def command(
         heading = f"d{power}({function.label})/d({wrt.lower()}){power}"
         quantity = Quantity(function.label, function.with_respect_to(wrt), order, heading=heading)
     with writing.open() as output, reading.open(values, output) as numbers:
-        output.write(report([quantity], numbers, Precision(dtype), bare=True))
+        output.write(report([quantity], numbers, NumberType(dtype), bare=True))

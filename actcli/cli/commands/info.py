@@ -1,6 +1,5 @@
-from actcli.analysis.description import explain
 from actcli.cli.options import Function, Writing
-from actcli.render.report import Report, as_list, from_rows
+from actcli.reports.properties import explanation_report
 
 
 def command(name: Function, *, writing: Writing) -> None:
@@ -13,7 +12,6 @@ def command(name: Function, *, writing: Writing) -> None:
       actcli info jax.gelu
       actcli info softmax
     """
-    page = explain(name)
-    rows = [{"property": key, "value": text} for key, text in page.items()]
+    report = explanation_report(name)
     with writing.open() as output:
-        output.write(Report(lambda: from_rows(rows), screen=lambda: as_list(page)))
+        output.write(report)

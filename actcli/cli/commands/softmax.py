@@ -1,18 +1,14 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from actcli.analysis.precision import Precision
-from actcli.cli.distributions import Distributions
 from actcli.cli.options import Dtype, PlotFile, Reading, Values, Writing
-from actcli.cli.pictures import optional_picture
+from actcli.cli.picture_option import optional_picture
 from actcli.common import UserError
-from actcli.functions.softmax import Sampling
-
-if TYPE_CHECKING:
-    from actcli.render.chart import Bars
-
-_MAX_BARS = 30
+from actcli.functions.softmax import Sampler
+from actcli.numerics.number_types import NumberType
+from actcli.plots.bars import bars_chart
+from actcli.reports.softmax import Distributions
 
 
 def command(
@@ -60,19 +56,19 @@ def command(
     """
     if jacobian and target is not None:
         raise UserError("--jacobian and --target give different tables. Ask for one.")
-    sampling = Sampling(temperature, top_k, top_p, min_p).checked()
+    sampler = Sampler(temperature, top_k, top_p, min_p).checked()
     with (
         writing.open() as output,
         optional_picture(plot) as save,
         reading.open(values, output) as numbers,
     ):
         names = None if labels is None else _split(labels)
-        distributions = Distributions(numbers, names, sampling, log, Precision(dtype))
+        distributions = Distributions(numbers, names, sampler, log, NumberType(dtype))
         if target is not None:
             report = distributions.loss(target)
         else:
             report = distributions.jacobian() if jacobian else distributions.probabilities()
-        output.write(report._replace(notes=save(lambda: _bars(distributions))))
+        output.write(report._replace(notes=save(lambda: bars_chart(distributions))))
 
 
 def _split(labels: str) -> list[str]:
@@ -84,23 +80,3 @@ def _split(labels: str) -> list[str]:
     except csv.Error:  # the quotes are part of the labels
         cells = labels.split(",")
     return [cell.strip() for cell in cells]
-
-
-def _bars(distributions: Distributions) -> "Bars":
-    from actcli.render.chart import Bars
-
-    result = distributions.one_vector("--plot")
-    shown, remaining = distributions.most_probable(result, _MAX_BARS)
-    labels = [str(name) for name in distributions.classes(shown)]
-    shares = result.probabilities[0, shown].tolist()
-    if remaining is not None:
-        labels.append(f"{distributions.size - len(shown):,} others")
-        shares.append(remaining)
-    settings = [
-        f"{name.replace('_', '-')} {value:g}"
-        for (name, value), usual in zip(
-            distributions.sampling._asdict().items(), Sampling(), strict=True
-        )
-        if value != usual
-    ]
-    return Bars(labels, shares, ", ".join(["softmax", *settings]))

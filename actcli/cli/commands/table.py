@@ -4,14 +4,15 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from actcli.analysis.precision import Precision
+from actcli.analysis.points import span
 from actcli.cli.options import Derivatives, Dtype, Functions, Reading, Start, Stop, Writing
-from actcli.cli.quantities import Quantity, report
 from actcli.common import UserError
 from actcli.functions.activation import Activation
-from actcli.functions.registry import resolve_all
-from actcli.inputs.numbers import Numbers, in_blocks
-from actcli.inputs.ranges import read_range, span
+from actcli.functions.lookup import resolve_all
+from actcli.numerics.number_types import NumberType
+from actcli.readers.numbers import Numbers, in_blocks
+from actcli.readers.ranges import read_range
+from actcli.reports.values import Quantity, report
 
 
 class Spacing(NamedTuple):
@@ -52,7 +53,7 @@ def command(
 
     The rows run from -5 to 5 in steps of 1, and further if a kink lies outside.
     """
-    functions, precision = resolve_all(names), Precision(dtype)
+    functions, precision = resolve_all(names), NumberType(dtype)
     sources = (spacing != Spacing(), at is not None, every, reading.input is not None)
     if sum(sources) > 1:
         raise UserError("the rows come from one of: a range, --at, --every or --input.")

@@ -1,0 +1,1 @@
+"""Floating-point tools: double-double arithmetic, stable primitives, number types, solvers."""

@@ -1,0 +1,74 @@
+"""Floating-point types, with their values held exactly in float64."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from actcli.common import ArgumentError, Array
+
+TypeName: TypeAlias = Literal[
+    "float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"
+]
+
+TYPE_NAMES = get_args(TypeName)
+# Keeping these alone rounds a float64 down to a power of two.
+_EXPONENT_BITS = 0x7FF0_0000_0000_0000
+
+
+class NumberType:
+    def __init__(self, name: str | None = None) -> None:
+        self.name = name or "float64"
+        self.is_narrow = self.name != "float64"
+        self._type: Any = getattr(np, self.name, None)
+        # What a .npy file holds it as: NumPy cannot load the other types back.
+        self.storage = self.name if self._type else "float32"
+        if self._type:
+            self._info: Any = np.finfo(self._type)
+        else:
+            import ml_dtypes
+
+            self._type = getattr(ml_dtypes, self.name)
+            self._info = ml_dtypes.finfo(self._type)  # type: ignore[no-untyped-call]
+        self.largest, self.epsilon = float(self._info.max), float(self._info.eps)
+        self.smallest_normal = float(self._info.smallest_normal)
+        self.overflow = self.largest if self.name.endswith("fn") else np.inf
+
+    def ulp(self, values: Array) -> Array:
+        """The spacing of the type's numbers around each value."""
+        size = np.clip(np.abs(values), self.smallest_normal, self.largest)
+        power_of_two: Array = (size.view(np.int64) & _EXPONENT_BITS).view(np.float64)
+        return power_of_two * self.epsilon
+
+    def rounded(self, values: Array) -> Array:
+        """To nearest, ties to even, in one step: ml_dtypes rounds to float32 on the way."""
+        if not self.is_narrow:
+            return values
+        nearest = self._nearest(values)
+        beyond = np.abs(nearest) > self.largest
+        return (
+            np.where(beyond, np.copysign(self.overflow, values), nearest)
+            if beyond.any()
+            else nearest
+        )
+
+    def _nearest(self, values: Array) -> Array:
+        ulp = self.ulp(values)
+        nearest: Array = np.rint(values / ulp) * ulp + 0.0
+        return nearest
+
+    def mishaps(self, values: Array) -> list[str]:
+        """For each value: "overflow", "underflow" or nothing."""
+        nearest = self._nearest(values)
+        overflow = np.isfinite(values) & (np.abs(nearest) > self.largest)
+        underflow = (nearest == 0) & (values != 0)
+        return list(np.select([overflow, underflow], ["overflow", "underflow"], "").tolist())
+
+    def every_value(self) -> Array:
+        """All finite values in order, with zero once."""
+        if self._info.bits > 16:
+            raise ArgumentError("every", "needs a dtype of at most 16 bits, such as float16.")
+        patterns = np.arange(2**self._info.bits, dtype=f"uint{self._info.bits}")
+        values: Array = patterns.view(self._type).astype(np.float64)
+        return np.unique(values[np.isfinite(values)] + 0.0)

@@ -1,0 +1,83 @@
+"""Roots, extrema and integrals of any function that takes an array."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from actcli.common import Array
+
+Function: TypeAlias = "Callable[[Array], Array]"
+
+_SIZE_BITS = 0x7FFF_FFFF_FFFF_FFFF
+_PEAKS = 8
+
+
+def _ranks(x: Array) -> np.ndarray:
+    """Each float64's place among all of them, with 0 at 0."""
+    size = x.view(np.int64) & _SIZE_BITS
+    return np.where(x < 0, -size, size)
+
+
+def _from_ranks(ranks: np.ndarray) -> Array:
+    size: Array = np.abs(ranks).view(np.float64)
+    return np.where(ranks < 0, -size, size)
+
+
+def first_change(state: Function, low: Array, high: Array) -> tuple[Array, Array]:
+    """For each stretch, the neighbouring floats between which `state` leaves its value at low."""
+    start, left, right = state(low), _ranks(low + 0.0), _ranks(high + 0.0)
+    parts = 32 if low.size < 30 else 2  # one call costs as much as a few hundred values
+    steps, each = np.arange(parts + 1)[:, None], np.arange(low.size)
+    while (right - 1 > left).any():
+        between = np.minimum(
+            left + steps * np.maximum(right // parts - left // parts - 1, 1), right
+        )
+        between[-1] = right
+        has_changed = state(_from_ranks(between[1:-1])) != start
+        after = np.vstack([has_changed, np.ones(low.size, bool)]).argmax(axis=0) + 1
+        left, right = between[after - 1, each], between[after, each]
+    return _from_ranks(left), _from_ranks(right)
+
+
+def sign_changes(g: Function, x: Array) -> tuple[Array, Array]:
+    """The last float of one sign and the next float, wherever g changes sign between the x."""
+    sign = np.sign(g(x))
+    has_sign = np.abs(sign) == 1
+    x, sign = x[has_sign], sign[has_sign]
+    changes = np.flatnonzero(sign[:-1] != sign[1:])
+    return first_change(lambda points: np.sign(g(points)), x[changes], x[changes + 1])
+
+
+def highest_peaks(g: Function, x: Array) -> list[tuple[float, float]]:
+    """Place and height of the highest peaks of g >= 0 on a grid, each refined."""
+    y = g(x)
+    padded = np.pad(y, 1, constant_values=-1)
+    peaks = np.flatnonzero((y > padded[:-2]) & (y >= padded[2:]))
+    highest = peaks[np.argsort(-y[peaks], kind="stable")[:_PEAKS]]
+    return [_refined_peak(g, x, index, float(y[index])) for index in highest]
+
+
+def _refined_peak(g: Function, x: Array, index: int, height: float) -> tuple[float, float]:
+    place = float(x[index])
+    for _ in range(6):
+        x = np.linspace(x[max(index - 1, 0)], x[min(index + 1, x.size - 1)], 65)
+        y = g(x)
+        index = int(y.argmax())
+        if y[index] > height * (1 + 1e-15):
+            place, height = float(x[index]), float(y[index])
+    return place, height
+
+
+def root_mean_square(g: Function, x: Array) -> float:
+    """Over the range of the x, by Simpson's rule between each two."""
+    ends, middles = g(x), g(x[:-1] / 2 + x[1:] / 2)
+    scale = float(max(np.abs(ends).max(), np.abs(middles).max(initial=0)))
+    if not 0 < scale < math.inf or x.size == 1:
+        return scale
+    ends, middles = (ends / scale) ** 2, (middles / scale) ** 2
+    widths = np.diff(x / 2) / (x[-1] / 2 - x[0] / 2)
+    return scale * math.sqrt(widths @ (ends[:-1] + 4 * middles + ends[1:]) / 6)

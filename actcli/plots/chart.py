@@ -1,0 +1,95 @@
+"""A picture as data, before anything draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from actcli.common import Array, UserError
+
+# Matplotlib's own arithmetic overflows beyond this.
+LARGEST_DRAWN = 1e300
+
+
+def check_drawable(low: float, high: float) -> None:
+    size = max(-low, high)
+    if size > LARGEST_DRAWN:
+        raise UserError(f"a picture's range must lie within ±{LARGEST_DRAWN:g}.")
+    if high - low <= max(1e-12 * size, 1e-280):
+        raise UserError(f"the range from {low!r} to {high!r} is too narrow to draw.")
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    filled: bool
+
+
+class Tangent(NamedTuple):
+    x: float
+    y: float
+    slopes: Sequence[float]  # none at a jump; at a kink the left one and the right one
+
+
+class Series(NamedTuple):
+    """A curve, with a gap wherever y is not finite."""
+
+    label: str
+    colour: int  # the same number gives the same look in every panel
+    x: Array
+    y: Array
+    dots: Sequence[Dot] = ()
+    levels: Sequence[float] = ()  # horizontal asymptotes
+    tangents: Sequence[Tangent] = ()
+    style: Literal["line", "steps", "points"] = "line"
+
+    def drawable(self) -> Array:
+        return np.where(np.abs(self.y) <= LARGEST_DRAWN, self.y, np.nan)
+
+
+class Panel(NamedTuple):
+    series: Sequence[Series]
+    y_label: str
+    y_scale: Literal["linear", "log", "symlog"] = "linear"
+
+    def y_limits(self) -> tuple[float, float]:
+        """All of the curves, except that one which dwarfs the rest runs off the edge."""
+        finite = [y[np.isfinite(y)] for y in (series.drawable() for series in self.series)]
+        ends = [(float(y.min()), float(y.max())) for y in finite if y.size] or [(0.0, 0.0)]
+        sizes = sorted(max(-low, high) for low, high in ends)
+        reach = max(float(np.abs(series.x).max()) for series in self.series)
+        ordinary = 4 * max(reach, sizes[(len(sizes) - 1) // 2])
+        cap = max(size for size in sizes if size <= ordinary)
+        cap = cap if cap == sizes[-1] else max(cap, reach)
+        low, high = min(low for low, _ in ends), max(high for _, high in ends)
+        # The x axis or an asymptote belongs in the picture when the curve has come most of the way.
+        levels = [0.0, *(y for series in self.series for y in series.levels)]
+        near = [y for y in levels if 2 * low - high <= y <= 2 * high - low]
+        low, high = min([max(low, -cap), *near]), max([min(high, cap), *near])
+        if high - low <= max(1e-12 * abs(high), 1e-280):
+            size = abs(high) if abs(high) > 1e-280 else 1.0
+            return min(low - size / 2, 0), max(high + size / 2, 0)
+        return low, high
+
+
+class Chart(NamedTuple):
+    """Cells in a grid. The panels of one cell are stacked and share their x axis."""
+
+    cells: Sequence[Sequence[Panel]]
+    title: str
+    x_label: str = "x"
+    x_scale: Literal["linear", "symlog", "count"] = "linear"
+
+
+class Bars(NamedTuple):
+    labels: Sequence[str]
+    shares: Sequence[float]
+    title: str
+
+
+class Look(NamedTuple):
+    dark: bool = False
+    size: tuple[float, float] | None = None  # inches
+    dpi: int = 150

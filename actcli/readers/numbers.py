@@ -1,0 +1,122 @@
+"""What every reader hands on, and the options that steer the readers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.common import BLOCK_VALUES, Array, UserError
+from actcli.readers.columns import listing, pick
+
+MAX_ROW_VALUES = 5_000_000
+MAX_GATHERED_VALUES = 50_000_000
+
+
+class Hints(NamedTuple):
+    """What the user has said about the input. None leaves it to the reader."""
+
+    columns: Sequence[str] = ()
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    skip_rows: int = 0
+    comments: bool | None = None
+    quotes: bool | None = None
+    encoding: str | None = None
+
+
+class Numbers:
+    """An array that arrives in flat blocks, in row order, and can be read once.
+
+    An empty block means that a live input has gone quiet for now.
+    """
+
+    def __init__(
+        self,
+        blocks: Iterable[Array],
+        shape: tuple[int, ...],
+        names: Sequence[str] | None = None,
+        dtype: str | None = None,
+    ) -> None:
+        self.blocks = blocks
+        self.shape = shape  # the first length is -1 while it is unknown
+        self.names = names
+        self.dtype = dtype  # the floating-point type that it was stored in, if any
+
+    @property
+    def is_vector(self) -> bool:
+        return len(self.shape) <= 1
+
+    @property
+    def width(self) -> int:
+        return 1 if self.is_vector else self.shape[-1]
+
+    def rows(self, values: int = BLOCK_VALUES) -> Iterator[Array]:
+        """Blocks of whole rows, of about that many values at most. A vector is one column."""
+        check_row_length(self.width, "the input")
+        step = values // self.width + 1
+        return (
+            rows[start : start + step]
+            for rows in self._whole_rows()
+            for start in range(0, len(rows) or 1, step)
+        )
+
+    def _whole_rows(self) -> Iterator[Array]:
+        held: list[Array] = []
+        count = 0
+        for block in self.blocks:
+            held.append(block)
+            count += block.size
+            if count >= self.width or not block.size:
+                values = held[0] if len(held) == 1 else np.concatenate(held)
+                count %= self.width
+                whole = values.size - count
+                held = [values[whole:]] if count else []
+                yield values[:whole].reshape(-1, self.width)
+
+    def picking(self, wanted: Sequence[str], source: str) -> Numbers:
+        """The columns that --column names, or everything if it names none."""
+        if not wanted:
+            return self
+        picks = pick(wanted, self.names, self.width, source)
+        outer = self.shape if self.is_vector else self.shape[:-1]
+        shape = outer if len(picks) == 1 else (*outer, len(picks))
+        blocks = (rows[:, picks].reshape(-1) for rows in self.rows())
+        return Numbers(blocks, shape, dtype=self.dtype)
+
+    def as_pairs(self) -> Numbers:
+        """x and an output, in that order unless the header says otherwise."""
+        if self.width != 2:
+            advice = f"Pick them with --column X,Y. {listing(self.names, self.width)}"
+            if self.is_vector or self.shape[0] == 2:
+                advice = "In NumPy: np.stack([x, y], axis=1)."
+            raise UserError(
+                f"the input needs two columns, x and the output, but has {self.width:,}. {advice}"
+            )
+        is_x = [name.lower() in ("x", "input") for name in self.names or ()]
+        return self.picking(["number=2", "number=1"], "") if is_x == [False, True] else self
+
+    def gathered(self) -> Array:
+        """All rows at once, for work that cannot stream."""
+        blocks, count = [], 0
+        for block in self.blocks:
+            blocks.append(block)
+            count += block.size
+            if max(count, math.prod(self.shape)) > MAX_GATHERED_VALUES:
+                raise UserError(
+                    f"this needs all values at once, and takes at most {MAX_GATHERED_VALUES:,}."
+                )
+        return np.concatenate(blocks).reshape(-1, self.width)
+
+
+def check_row_length(count: int, place: str) -> None:
+    if count > MAX_ROW_VALUES:
+        raise UserError(f"{place} has a row of more than {MAX_ROW_VALUES:,} values, the limit.")
+
+
+def in_blocks(values: Array) -> Iterator[Array]:
+    flat = values.reshape(-1)
+    return (flat[start : start + BLOCK_VALUES] for start in range(0, flat.size, BLOCK_VALUES))

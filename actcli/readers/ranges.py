@@ -1,0 +1,53 @@
+"""Evenly spaced x values, with the decimals that the user meant."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from actcli.common import BLOCK_VALUES, Array, UserError
+from actcli.readers.numbers import Numbers
+
+MAX_POINTS = 100_000_000
+
+
+def read_range(start: float, stop: float, step: float | None, points: int | None) -> Numbers:
+    """Both ends are included, even if the last step has to be shorter."""
+    first, last = _as_written(start), _as_written(stop)
+    if points is not None:
+        if step is not None:
+            raise UserError("--step and --points both set the spacing. Give one.")
+        if points < 2 and not (points == 1 and start == stop):
+            raise UserError(f"--points must be 2 or more to include both ends, not {points}.")
+        stride = (last - first) / max(1, points - 1)
+    else:
+        if step is not None and not 0 < step < math.inf:
+            raise UserError(f"--step must be a positive number, not {step:g}.")
+        stride = _as_written(step or 1.0)
+        # The allowance keeps a step of 0.333333333333 from giving the end twice.
+        points = math.ceil((last - first) / stride * (1 - Fraction(1, 10**11))) + 1
+    if points > MAX_POINTS:
+        raise UserError(
+            f"the range has more than {MAX_POINTS:,} points, the limit. "
+            "Use a larger --step or fewer --points."
+        )
+    return Numbers(_blocks(first, stride, points, stop), (points,))
+
+
+def _as_written(number: float) -> Fraction:
+    return Fraction(repr(number))
+
+
+def _blocks(first: Fraction, stride: Fraction, points: int, stop: float) -> Iterator[Array]:
+    """Each point is one division of whole numbers, so it is the float64 nearest to its decimal."""
+    scale = math.lcm(first.denominator, stride.denominator)
+    base, rise = int(first * scale), int(stride * scale)
+    exact_in_float = max(scale, abs(base) + points * rise) < 2**53
+    for start in range(0, points, BLOCK_VALUES):
+        end = start + BLOCK_VALUES
+        steps = np.arange(start, min(end, points - 1), dtype=float if exact_in_float else object)
+        block = ((base + steps * rise) / scale).astype(float, copy=False)
+        yield np.append(block, stop) if end >= points else block

@@ -1,0 +1,145 @@
+"""JSON objects: an array of rows, a row on each line, or one object of columns."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import orjson
+
+from actcli.common import BLOCK_VALUES, Array, UserError, quoted
+from actcli.readers import columns
+from actcli.readers.cells import BadCell, CellReader
+from actcli.readers.numbers import Hints, Numbers
+
+MAX_OBJECT_BYTES = 256 * 2**20
+_ADVICE = "Save an object per row, as pandas' to_json(orient='records') does."
+_OPEN, _CLOSE, _QUOTE = b'{}"'
+
+
+def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: CellReader) -> Numbers:
+    batches = _objects(chunks, source)
+    first: list[dict[str, Any]] = next(filter(None, batches), [{}])
+    keys = list(first[0])
+    if not keys:
+        raise UserError(f"{source} holds no numbers.")
+    picks = columns.pick(hints.columns, keys, len(keys), source) or range(len(keys))
+    names = [keys[index] for index in picks]
+    if any(isinstance(first[0][name], dict) for name in names):
+        raise UserError(f"{source}: the JSON is nested. {_ADVICE}")
+
+    def floats(cells: list[Any], noun: str, before: int) -> Array:
+        if set(map(type, cells)) <= {float}:
+            return np.array(cells, float)
+        try:
+            return reader.floats([str(cell).encode(errors="replace") for cell in cells])
+        except BadCell as bad:
+            raise UserError(
+                f"{source}, {noun} {before + 1 + bad.index // len(names)}: {bad.complaint()} "
+                f"--column picks the numbers. {columns.listing(keys, len(keys))}"
+            ) from None
+
+    def from_rows() -> Iterator[Array]:
+        before = 0
+        for batch in chain([first], batches):
+            cells: list[Any] = []
+            try:
+                for row in batch:
+                    cells += [row[name] for name in names]
+            except KeyError as error:
+                floats(cells, "object", before)  # a bad cell above it comes first
+                number = before + 1 + len(cells) // len(names)
+                raise UserError(f"{source}, object {number}: no {quoted(error.args[0])}.") from None
+            yield floats(cells, "object", before)
+            before += len(batch)
+
+    def from_columns(lists: list[list[Any]]) -> Iterator[Array]:
+        if len(first) > 1 or any(batches):
+            raise UserError(f"{source}: an object of columns is followed by another. {_ADVICE}")
+        if len(lengths := set(map(len, lists))) > 1 or 0 in lengths:
+            raise UserError(f"{source}: the columns are empty or differ in length.")
+        for start in range(0, len(lists[0]), BLOCK_VALUES):
+            rows = zip(*(each[start : start + BLOCK_VALUES] for each in lists), strict=True)
+            yield floats(list(chain.from_iterable(rows)), "row", start)
+
+    picked = [first[0][name] for name in names]
+    is_columns = all(isinstance(cell, list) for cell in picked)
+    shape = (-1,) if len(names) == 1 else (-1, len(names))
+    return Numbers(from_columns(picked) if is_columns else from_rows(), shape, names)
+
+
+def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, Any]]]:
+    """The objects that each chunk completes. An empty batch marks a pause."""
+    finder, held, position, count, depth = _BraceFinder(), bytearray(), 0, 0, 0
+    for chunk in chunks:
+        starts, ends = finder.outermost(chunk)
+        held += chunk
+        if len(held) > MAX_OBJECT_BYTES:
+            raise UserError(
+                f"{source} has a JSON object of more than {MAX_OBJECT_BYTES >> 20} MiB, the limit."
+            )
+        objects, done = [], 0
+        for start, end in zip(starts, ends, strict=True):
+            between = held[done : start - position].translate(None, b", \n\t")
+            depth += between == b"["
+            if between and (count or between != b"["):
+                problem = f"{quoted(between.decode(errors='replace'))} stands before it."
+            elif (parsed := _parsed(held[start - position : end - position])) is None:
+                problem = "this is not valid JSON."
+            else:
+                objects.append(parsed)
+                done, count = end - position, count + 1
+                continue
+            yield from filter(None, [objects])
+            raise UserError(f"{source}, object {count + 1}: {problem} {_ADVICE}")
+        del held[:done]
+        position += done
+        if objects or not chunk:
+            yield objects
+    if held.translate(None, b", \n\t") != b"]" * depth:
+        raise UserError(
+            f"{source}, after object {count}: a bracket is never closed, or other text follows. "
+            "Was the list cut short?"
+        )
+
+
+def _parsed(text: bytearray) -> dict[str, Any] | None:
+    try:
+        parsed: dict[str, Any] = orjson.loads(text)
+    except ValueError:
+        try:
+            parsed = json.loads(text.decode(errors="replace"))  # Python writes NaN and Infinity
+        except (ValueError, RecursionError):
+            return None
+    return parsed
+
+
+class _BraceFinder:
+    """Where the outermost objects start and end, counted over all chunks."""
+
+    def __init__(self) -> None:
+        self._position, self._depth, self._quotes, self._escaped = 0, 0, 0, False
+        self._open: list[int] = []
+
+    def outermost(self, chunk: bytes) -> tuple[list[int], list[int]]:
+        if not chunk:
+            return [], []
+        text = b"_" + chunk[1:] if self._escaped else chunk
+        text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        codes = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        braces = np.flatnonzero((codes == _OPEN) | (codes == _CLOSE))
+        braces = braces[(np.searchsorted(quotes, braces) + self._quotes) % 2 == 0]
+        opens = codes[braces] == _OPEN
+        steps = np.where(opens, 1, -1)
+        depths = self._depth + np.cumsum(steps)
+        starts = self._open + (braces[opens & (depths == 1)] + self._position).tolist()
+        ends = (braces[~opens & (depths == 0)] + self._position + 1).tolist()[: len(starts)]
+        self._position += len(chunk)
+        self._depth += int(steps.sum())
+        self._quotes += quotes.size
+        self._escaped, self._open = text.endswith(b"\\"), starts[len(ends) :]
+        return starts[: len(ends)], ends

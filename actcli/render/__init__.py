@@ -1,1 +1,0 @@
-"""Results out: number spelling, text formats, terminal tables, figures and files."""

@@ -1,0 +1,1 @@
+"""Results as named columns with their notes, before any format is chosen."""

@@ -1,0 +1,45 @@
+"""The reports of list and info."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from actcli.analysis.description import explain, summary
+from actcli.functions.activation import Activation
+from actcli.reports.report import Report, as_list, as_screen, from_rows
+
+_KEY = (
+    "vanishes: the gradient tends to 0.  dead: it is exactly 0.  C1: f'' breaks.",
+    "cost: comparisons, arithmetic, or how many transcendental calls.",
+    "`actcli info FN` explains one function, softmax too.",
+)
+
+
+def comparison_report(functions: Sequence[Activation]) -> Report:
+    return Report(
+        lambda: from_rows([summary(function) for function in functions]),
+        screen=lambda: as_screen(from_rows([_brief(f) for f in functions]), footer=_KEY),
+    )
+
+
+def explanation_report(name: str) -> Report:
+    page = explain(name)
+    rows = [{"property": key, "value": text} for key, text in page.items()]
+    return Report(lambda: from_rows(rows), screen=lambda: as_list(page))
+
+
+def _brief(function: Activation) -> dict[str, object]:
+    """A row that fits in 80 columns."""
+    row = summary(function, digits=3)
+    cost = {"compare": "cmp", "arithmetic": "arith"}.get(str(row["cost"]), str(row["cost"]))
+    return {
+        "function": row["function"],
+        "range": row["range"],
+        "centred": row["zero_centred"],
+        "saturates": row["saturates"],
+        "vanishes": row["vanishing_gradient"],
+        "dead": str(row["dead_region"]).replace("middle", "mid"),
+        "smooth": str(row["smoothness"]).replace("smooth", "yes"),
+        "cost": cost.split()[0],
+        "init": row["initialisation"],
+    }

@@ -1,0 +1,1 @@
+"""Reports out: the formats, terminal tables and safe files."""

@@ -1,0 +1,58 @@
+"""What the text formats share: a table as cells of UTF-8, as its rows come."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from actcli import spelling
+from actcli.reports.report import Batch, Column, Table, columns_of
+from actcli.writers.formats import Sink
+
+
+def with_rows(table: Table) -> Iterator[Batch]:
+    return (batch for batch in table.batches if len(batch[0]))
+
+
+def write_delimited(
+    table: Table, separator: bytes, sink: Sink, text: Callable[[str], bytes]
+) -> None:
+    digits = sink.digits
+    header = separator.join(map(text, table.names)) + b"\n"
+    width = len(table.names)
+    for batch in with_rows(table):
+        if header:  # held back, so that an error in the first rows leaves no output
+            sink.send(header)
+            header = b""
+        if _all_floats(batch):
+            sink.send(
+                spelling.delimited(np.column_stack(batch).reshape(-1), width, separator, digits)
+            )
+        else:
+            row = separator.join([b"%s"] * width) + b"\n"
+            sink.send(row * len(batch[0]) % tuple(spelled_cells(batch, digits, text)))
+
+
+def _all_floats(batch: Batch) -> bool:
+    return all(part.dtype.kind == "f" for part in batch)
+
+
+def spelled_cells(
+    batch: Batch, digits: int | None, text: Callable[[str], bytes], quote: bytes = b""
+) -> list[bytes]:
+    """Every cell, row after row."""
+
+    def numbers(values: Column) -> list[bytes]:
+        return spelling.listed(values.reshape(-1), digits, quote)[1:-1].split(b",")
+
+    def mixed(column: Column) -> list[bytes]:
+        return [text(c) if isinstance(c, str) else numbers(np.array([c]))[0] for c in column]
+
+    if _all_floats(batch):
+        return numbers(np.column_stack(batch))
+    columns = columns_of(batch)
+    cells = [b""] * (len(columns) * len(batch[0]))
+    for index, column in enumerate(columns):
+        cells[index :: len(columns)] = mixed(column) if column.dtype == object else numbers(column)
+    return cells

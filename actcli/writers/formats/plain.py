@@ -1,0 +1,27 @@
+"""Results alone in the input's shape, or else tab-separated columns."""
+
+from __future__ import annotations
+
+from actcli import spelling
+from actcli.reports.report import Report
+from actcli.writers.cells import write_delimited
+from actcli.writers.formats import Format, Sink
+
+
+def write(report: Report, sink: Sink) -> None:
+    if report.bare is None:
+        write_delimited(report.table(), b"\t", sink, _plain_text)
+        return
+    width = report.bare.shape[-1] if len(report.bare.shape) > 1 else 1
+    column = 0
+    for block in report.bare.blocks:
+        if block.size:
+            sink.send(spelling.delimited(block, width, b"\t", sink.digits, column))
+            column = (column + block.size) % width
+
+
+def _plain_text(text: str) -> bytes:
+    return spelling.printable(text).encode()
+
+
+FORMAT = Format(write, (".txt", ".tsv"))

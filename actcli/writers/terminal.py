@@ -1,0 +1,32 @@
+"""What the terminal can show, and messages on standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+
+from actcli.spelling import printable
+
+
+def encoding() -> str:
+    """Python turns UTF-8 on in the C locale, where the terminal may not have it."""
+    import locale
+
+    if sys.flags.utf8_mode and os.name == "posix" and "PYTHONIOENCODING" not in os.environ:
+        return locale.getencoding()
+    return sys.stdout.encoding if sys.stdout else "utf-8"
+
+
+def has_unicode() -> bool:
+    return encoding().lower().startswith("utf")
+
+
+def has_colour() -> bool:
+    return os.isatty(1) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def say(kind: str, message: str) -> None:
+    if sys.stderr:
+        with suppress(OSError):
+            print(f"actcli: {kind}: {printable(message)}", file=sys.stderr, flush=True)
