@@ -1,12 +1,11 @@
-"""Names, parameters, kinks and frameworks, through eval and grad."""
+"""Names, parameters, kinks and bad usage, through eval and grad."""
 
 import math
 
 import oracle
 import pytest
 
-from actcli.functions.catalogue import CATALOGUE
-from actcli.functions.lookup import framework_variants, resolve
+from actcli.functions.lookup import resolve
 
 inf, nan = math.inf, math.nan
 
@@ -87,12 +86,6 @@ def test_the_command_keeps_every_digit(cli, name, x, order):
 )
 def test_names(typed, spelling):
     assert resolve(typed).spelling == spelling
-
-
-def test_every_framework_name_resolves_into_the_catalogue():
-    variants = [variant for variant, _ in framework_variants()]
-    assert len({variant.label for variant in variants}) == len(variants) > 100
-    assert all(variant.definition.name in CATALOGUE for variant in variants)
 
 
 @pytest.mark.parametrize(

@@ -97,5 +97,6 @@ def test_distances_that_the_descriptions_quote():
 def test_list_has_a_line_per_function_in_80_columns(cli):
     lines = cli("list -f table").succeeded().out.splitlines()
     assert max(map(len, lines)) <= 80
-    assert [line.split()[0] for line in lines[2:34]] == list(CATALOGUE)
-    assert all(line.endswith(("He", "Xavier", "LeCun")) for line in lines[2:34])
+    rows = lines[2 : 2 + len(CATALOGUE)]
+    assert [line.split()[0] for line in rows] == list(CATALOGUE)
+    assert all(line.endswith(("He", "Xavier", "LeCun")) for line in rows)
