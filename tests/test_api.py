@@ -92,3 +92,11 @@ assert settings() == before
 assert not {"typer", "rich", "matplotlib"} & set(sys.modules)
 """
     shell(f"{sys.executable} -", script.encode()).succeeded()
+
+
+@pytest.mark.parametrize("order", [0, 1, 2])
+def test_check_judges_the_order_asked_for(order):
+    x = np.float32([-2, 0.5, 3])
+    y = oracle.true_values("tanh", x.astype(float), order).astype(np.float32)
+    passed = [actcli.check("tanh", x, y, max_ulp=0.5, order=n).passed for n in range(3)]
+    assert passed == [n == order for n in range(3)]

@@ -25,13 +25,23 @@ def test_backward_pass_against_finite_differences(name):
 
 @pytest.mark.parametrize(
     ("init", "factor"),
-    [("xavier-normal", 0.5), ("xavier-uniform", 0.5), ("he-normal", 1), ("he-uniform", 1)],
+    [
+        ("xavier-normal", 0.5),
+        ("xavier-uniform", 0.5),
+        ("he-normal", 1),
+        ("he-uniform", 1),
+        ("lecun-normal", 0.5),
+    ],
 )
 def test_relu_scales_its_mean_square_as_theory_says(cli, init, factor):
     line = f"relu --init {init} --layers 13 --width 400"
     rms, gradient = column(cli, line, "rms"), column(cli, line, "grad_rms")
     assert (rms[-1] / rms[0]) ** (2 / 12) == pytest.approx(factor, rel=0.1)
     assert (gradient[0] / gradient[-1]) ** (2 / 12) == pytest.approx(factor, rel=0.1)
+
+
+def test_selu_normalises_itself_under_its_usual_initialisation(cli):
+    assert column(cli, "selu", "rms") == pytest.approx(1, abs=0.05)
 
 
 def test_textbook_failures_show(cli):
@@ -69,3 +79,15 @@ def test_every_part_of_a_narrow_table_names_the_layer(cli, monkeypatch):
     headers = [line.split()[:2] for line in lines if line.startswith("function")]
     assert len(headers) > 1
     assert headers == [["function", "layer"]] * len(headers)
+
+
+def test_dead_counts_units_and_not_inputs(cli):
+    # A lone unit is off for half of the inputs, and alive through the others.
+    assert column(cli, "relu --layers 1 --width 1", "dead") == [0]
+
+
+def test_an_explosion_is_placed_in_the_first_layer_that_overflows(cli):
+    result = cli("depth relu2 --layers 20 --width 8 -f json")
+    first, *later = (row["layer"] for row in result.rows if row["rms"] == "inf")
+    assert later
+    assert f"in layer {first}." in result.err

@@ -186,3 +186,15 @@ def test_the_header_says_which_column_is_x(cli):
     result = cli("check relu --dtype float32 -f json", stdin="y,x\n0,-1.5\n2,2\n")
     assert result.rows[0]["max_ulp"] == 0
     cli("identify", stdin="n,x,y\n0,-1.5,0\n").refused("--column", "2 'x'")
+
+
+def test_the_mean_leaves_out_rows_without_an_error_size(cli):
+    text = f"2 {2 + 3 / 64}\n1 1\nnan nan\n3 inf\n"
+    [row] = cli("check relu --dtype bfloat16 -f json", stdin=text).rows
+    assert (row["count"], row["mean_ulp"]) == (4, 1.5)
+
+
+@pytest.mark.parametrize("order", [0, 1, 2])
+def test_float64_names_the_budget_of_the_reference(cli, order):
+    result = cli(f"check relu --dtype float64 --order {order}", stdin="-1 0\n")
+    assert f"up to {oracle.BUDGET[order]} ulp" in result.err

@@ -2,13 +2,34 @@
 
 import csv
 import io
+import json
 import os
 import re
 import stat
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from actcli.cli.parsing import COMMANDS
+from actcli.writers import formats
+
+# Arguments, and a cell of the result: a text cell if it has any. None: the command has no --format.
+SAMPLES = {
+    "eval": ("sigmoid 0", 0.5),
+    "grad": ("sigmoid 0", 0.25),
+    "table": ("sigmoid --at 0", 0.5),
+    "softmax": ("1 1 1 1", 0.25),
+    "list": ("elu", "elu"),
+    "info": ("elu", "elu"),
+    "depth": ("relu --width 4", "relu"),
+    "diff": ("elu selu", "selu"),
+    "check": ("relu -i pairs.txt --dtype float32", "float32"),
+    "identify": ("-i pairs.txt", "relu"),
+    "plot": None,
+    "completions": None,
+}
 
 
 def test_formats(cli):
@@ -30,21 +51,39 @@ def test_a_matrix_keeps_its_rows_in_named_formats(cli):
     assert len(cli("eval relu -f json", stdin="a,a\n-1,2\n").rows[0]) == 4
 
 
-@pytest.mark.parametrize("name", ["plain", "csv", "json", "markdown", "table"])
-def test_digits_apply_to_every_format(cli, name):
+@pytest.mark.parametrize("name", [n for n in formats.NAMES if not formats.named(n).is_binary])
+def test_digits_apply_to_every_text_format(cli, name):
     assert re.search(r"0\.731(?!\d)", cli(f"eval sigmoid 1 inf --digits 3 -f {name}").out)
 
 
-@pytest.mark.parametrize("name", ["plain", "csv", "json", "markdown", "table"])
-@pytest.mark.parametrize(
-    "line",
-    ["list", "info elu", "depth relu --width 4", "diff elu selu", "softmax 1 2 --target 0"],
-)
-def test_every_command_has_every_format(cli, line, name):
-    out = cli(line, "-f", name).succeeded().out
-    assert len(out.splitlines()) > 1
+@pytest.mark.parametrize("name", formats.NAMES)
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_every_format(cli, command, name):
+    assert command in SAMPLES, f"add a sample line for {command}"
+    if SAMPLES[command] is None:
+        assert "--format" not in cli(f"{command} --help").succeeded().out
+        return
+    arguments, cell = SAMPLES[command]
+    Path("pairs.txt").write_text("-1 0\n2.5 2.5\n")
+    result = cli(f"{command} {arguments} -f {name} -o out")
+    if name == "npy" and isinstance(cell, str):
+        result.refused("only numbers")
+        return
+    result.succeeded()
+    assert str(cell) in cells(name, Path("out"))
+
+
+def cells(name, path):
+    if name == "npy":
+        return [str(number) for number in np.load(path).flat]
+    text = path.read_text()
+    if name == "json":
+        return [str(cell) for row in json.loads(text) for cell in row.values()]
     if name == "csv":
-        assert len({len(row) for row in csv.reader(io.StringIO(out))}) == 1
+        rows = list(csv.reader(io.StringIO(text)))
+        assert len({len(row) for row in rows}) == 1
+        return [cell for row in rows for cell in row]
+    return text.split()
 
 
 @pytest.mark.parametrize(
@@ -54,6 +93,7 @@ def test_every_command_has_every_format(cli, line, name):
         ("--from 0 --to 0.5 --step 0.1", [0, 0.1, 0.2, 0.3, 0.4, 0.5]),
         ("--from -1 --to 1 --points 4", [-1, -1 / 3, 1 / 3, 1]),
         ("--from 0 --to 1 --step 0.4", [0, 0.4, 0.8, 1]),
+        ("--from 0 --to 1 --step 0.333333333333", [0, 0.333333333333, 0.666666666666, 1]),
         ("--from 2 --to 2", [2]),
         ("--from 10", range(10, 21)),
         ("--from -1e308 --to 1e308 --points 3", [-1e308, 0, 1e308]),
@@ -165,3 +205,8 @@ def test_markdown_never_rounds_to_a_whole_number(cli):
     table = cli("eval linear 0.9999999 -2.0000001 10000001 123456.5 3 1e7 inf -f markdown").out
     shown = [line.split("|")[2].strip() for line in table.splitlines()[2:]]
     assert shown == ["0.9999999", "-2.0000001", "10000001", "123456.5", "3", "1e+07", "inf"]
+
+
+@pytest.mark.parametrize("name", [n for n in formats.NAMES if n not in ("npy", "plain")])
+def test_a_percent_sign_in_a_header_stays_text(cli, name):
+    assert "top%s" in cli(f"eval relu -f {name}", stdin="top%s,b\n1,2\n").succeeded().out

@@ -75,10 +75,11 @@ def test_a_mark_draws_its_tangent(drawn):
     assert "slope 0.25" in axes.texts[0].get_text()
 
 
-def test_the_whole_catalogue(drawn):
-    assert len(drawn("plot all --grid --dpi 20").axes) == 32
+def test_the_whole_catalogue(cli, drawn):
+    count = len(cli("list -f json").rows)
+    assert len(drawn("plot all --grid --dpi 20").axes) == count
     [axes] = drawn("plot all --dpi 20").axes
-    assert len({(c.get_color(), c.get_linestyle()) for c in curves(axes)}) == 32
+    assert len({(c.get_color(), c.get_linestyle()) for c in curves(axes)}) == count
     assert axes.get_ylim()[1] < 20  # the exponential does not flatten the others
 
 
@@ -138,3 +139,10 @@ def test_refuses_and_leaves_no_file(cli, options, word):
 
 def test_a_missing_glyph_gets_a_note(cli):
     assert "font lacks" in cli("plot relu --title 激活").succeeded().err
+
+
+def test_depth_draws_the_figures_that_it_prints(cli, drawn):
+    line = "depth sigmoid --layers 3 --width 8"
+    rows = cli(f"{line} -f json").rows
+    for axes, name in zip(drawn(f"{line} --plot a.png").axes, ("rms", "grad_rms"), strict=True):
+        assert list(axes.lines[0].get_ydata()) == pytest.approx([row[name] for row in rows])

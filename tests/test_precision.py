@@ -52,3 +52,7 @@ def test_the_table_shows_the_true_value_and_what_did_not_fit(cli):
     for text in ("2.71875", "2.71828", "overflow", "underflow"):
         assert text in out
     assert cli("eval gelu -30 --dtype float16").out == "0.0\n"
+
+
+def test_an_exact_zero_is_no_underflow(cli):
+    assert "underflow" not in cli("eval relu -1 0 --dtype float16 -f table").succeeded().out

@@ -292,3 +292,8 @@ def test_paths_that_cannot_be_read(cli):
     Path("folder").mkdir()
     cli("eval relu -i folder").refused("folder", "directory")
     cli("eval relu -i absent.txt").refused("absent.txt", "No such file")
+
+
+@pytest.mark.parametrize("number", [0, 3])
+def test_columns_count_from_one_to_the_width(cli, number):
+    cli(f"eval linear -c {number}", stdin="1 2\n3 4\n").refused(f"no column '{number}'")
