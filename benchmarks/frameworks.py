@@ -1,14 +1,18 @@
 """Holds every framework name against the framework itself: `python benchmarks/frameworks.py`.
 
 Needs `pip install ".[peers]"`. Compares values, and for PyTorch and JAX the slopes at kinks too.
+A few of the outputs go to tests/frameworks.csv, which the tests read without any framework.
 """
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 
-from actcli.functions.lookup import framework_variants
+import actcli
+from actcli.functions.frameworks import FRAMEWORKS
+from actcli.functions.lookup import is_softmax
 
 os.environ["KERAS_BACKEND"] = "jax"
 
@@ -19,6 +23,8 @@ import torch
 from transformers.activations import ACT2FN
 
 XS = np.arange(-64, 65, dtype=np.float32) / 8  # holds every kink
+RECORDED = np.isin(XS, [-7, -3, -1, -0.5, 0, 0.5, 0.625, 1, 1.125, 3, 6, 7])
+RECORD = Path(__file__).parent.parent / "tests" / "frameworks.csv"
 # What a framework demands although it has no default.
 ARGUMENTS = {
     "threshold": (1.0, 0.0),
@@ -59,18 +65,34 @@ def in_hf(name: str) -> list[np.ndarray]:
     return [ACT2FN[name](torch.tensor(XS)).detach()]
 
 
+def differences(label: str, outputs: list[np.ndarray]) -> list[str]:
+    f, found = actcli.activation(label), []
+    for order, (ours, theirs) in enumerate(zip([f(XS), f.grad(XS)], outputs, strict=False)):
+        gap = np.abs(theirs - ours)
+        if not (gap <= 5e-6 * np.maximum(1, np.abs(theirs))).all():
+            found.append(f"{label}, order {order}: off by {gap.max():g} at {XS[gap.argmax()]}")
+    return found
+
+
+def csv_line(label: str, order: object, values: np.ndarray) -> str:
+    return ",".join([label, str(order), *(f"{value + 0:.7g}" for value in values[RECORDED])])
+
+
 def main() -> None:
     runners = {"torch": in_torch, "jax": in_jax, "keras": in_keras, "onnx": in_onnx, "hf": in_hf}
-    variants, wrong = [variant for variant, _ in framework_variants()], 0
-    for variant in variants:
-        framework, _, name = variant.label.partition(".")
-        for order, theirs in enumerate(runners[framework](name)):
-            gap = np.abs(np.asarray(theirs) - variant.f(XS.astype(float), order))
-            if not (gap <= 5e-6 * np.maximum(1, np.abs(np.asarray(theirs)))).all():
-                wrong += 1
-                print(f"{variant.label}, order {order}: off by {gap.max():g} at {XS[gap.argmax()]}")
-    print(f"{len(variants)} names compared, {wrong} differences")
-    sys.exit(wrong > 0)
+    outputs = {
+        f"{framework}.{name}": [np.asarray(each) for each in runners[framework](name)]
+        for framework, meanings in FRAMEWORKS.items()
+        for name, meaning in meanings.items()
+        if meaning.spelling and not is_softmax(name)
+    }
+    lines = [csv_line("name", "order", XS)]
+    for label, orders in outputs.items():
+        lines += [csv_line(label, order, values) for order, values in enumerate(orders)]
+    RECORD.write_text("\n".join(lines) + "\n")
+    wrong = [line for label, orders in outputs.items() for line in differences(label, orders)]
+    print(*wrong, f"{len(outputs)} names compared, {len(wrong)} differences", sep="\n")
+    sys.exit(bool(wrong))
 
 
 if __name__ == "__main__":
