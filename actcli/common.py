@@ -1,6 +1,7 @@
 """The little that every layer shares: the array type and the error that users see."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
@@ -27,6 +28,10 @@ class ArgumentError(UserError):
         self.argument, self.problem = argument, problem
 
 
+class Unsettled(UserError):
+    """A value that the limit on precision leaves open."""
+
+
 def require_size(argument: str, size: float | None) -> None:
     if size is not None and not 0 <= size < np.inf:
         raise ArgumentError(argument, f"must be finite and 0 or more, not {size}.")
@@ -48,3 +53,22 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spellings = {name.lower(): name for name in known}
     nearest = get_close_matches(word[:100].lower(), spellings, n=1)
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+
+
+def folded_name(name: str) -> str:
+    """Case, - and _ do not matter in a name."""
+    return name.strip().lower().replace("_", "").replace("-", "")
+
+
+def exact_number(text: str) -> Fraction | None:
+    """A decimal stands for its nearest float64, and a fraction is exact. None if it is neither."""
+    parts = text.replace("\N{MINUS SIGN}", "-").split("/")
+    try:
+        top, *bottom = (
+            Fraction(int(p) if parts[1:] and p.lstrip("-").isdecimal() else float(p)) for p in parts
+        )
+        value = top / bottom[0] if bottom else top
+        float(value)
+    except (ValueError, ArithmeticError):
+        return None
+    return value if len(parts) <= 2 and "_" not in text else None

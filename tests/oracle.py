@@ -5,6 +5,7 @@ with the code under test. Cancellation is met with more bits.
 """
 
 import math
+from fractions import Fraction
 
 import mpmath as mp
 import numpy as np
@@ -150,6 +151,32 @@ DEFINITIONS = {
     "exponential": (exp, {}),
     "step": (lambda x: int(x > 0), {}),
 }
+TUNED = list(DEFINITIONS)
+
+
+def gated(gate):
+    return lambda x, up: jet(DEFINITIONS[gate][0](x, *parameters(gate).values())) * up, {"up": "1"}
+
+
+def clamped_swiglu(x, up, alpha, limit):
+    gate = jet(limit if x > limit else x)
+    return gate * sigmoid(gate * alpha) * (max(-limit, min(up, limit)) + 1)
+
+
+def logit(x):
+    return ln(x / (1 + -x)) if 0 < x < 1 else Jet(*[mp.nan] * 3)
+
+
+DEFINITIONS |= {
+    "softcap": (lambda x, cap: tanh(x / cap) * cap, {"cap": "30"}),
+    "logit": (logit, {}),
+    "glu": gated("sigmoid"),
+    "reglu": gated("relu"),
+    "geglu": gated("gelu"),
+    "geglu_tanh": gated("gelu_tanh"),
+    "swiglu": gated("silu"),
+    "clamped_swiglu": (clamped_swiglu, {"up": "1", "alpha": "1.702", "limit": "7"}),
+}
 
 # Points other than 0 where a smooth quantity crosses zero, in the scaled argument: (name, order).
 ROOTS = {
@@ -191,12 +218,22 @@ def truth(spelling, x):
         return jet(definition(Jet(float(x), 1), *parameters(spelling).values())).terms
 
 
+def nearest(true):
+    """The correctly rounded float64. mpmath's own conversion rounds a subnormal twice."""
+    if not mp.isfinite(true) or not mp.ldexp(1, -1080) < abs(true) < mp.ldexp(1, 1023):
+        return float(true)
+    sign, mantissa, exponent, _ = true._mpf_
+    return float((-1) ** sign * int(mantissa) * Fraction(2) ** int(exponent))
+
+
 def true_values(spelling, xs, order=0):
     return np.array([float(truth(spelling, x)[order]) for x in xs])
 
 
 def ulps(computed, true, floor=0.0):
     """The error in units in the last place of float64; an ulp is no smaller than floor's."""
+    if mp.isnan(true):
+        return 0.0 if math.isnan(computed) else math.inf
     nearest = float(true) if abs(true) > mp.mpf(2) ** -1200 else 0.0
     if not (math.isfinite(computed) and math.isfinite(nearest)):
         return 0.0 if computed == nearest else math.inf

@@ -1,22 +1,27 @@
 """Every function and order against mpmath."""
 
 import math
+import re
 from fractions import Fraction
 
 import mpmath as mp
 import numpy as np
 import oracle
 import pytest
+from numpy.testing import assert_array_equal
 
+from actcli.analysis.outline import Outline
 from actcli.functions.catalogue import CATALOGUE, self_gating
 from actcli.functions.lookup import resolve
 from actcli.numerics import normal, primitives
+from actcli.numerics.number_types import FLOAT64
 
-SPELLINGS = [*CATALOGUE, *oracle.VARIANTS]
+SPELLINGS = [*oracle.TUNED, *oracle.VARIANTS]
 
 
 def test_the_oracle_covers_the_catalogue():
     assert set(CATALOGUE) == set(oracle.DEFINITIONS)
+    assert {name for name, entry in CATALOGUE.items() if entry.kernel} == set(oracle.TUNED)
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -44,7 +49,7 @@ def test_infinity_gives_the_limit_and_nan_gives_nan(spelling):
 def test_one_value_equals_the_same_value_among_many(name):
     f, xs = resolve(name).f, oracle.sweep(name, 60, seed=1)
     for order in range(3):
-        assert f(xs, order).tolist() == [f.at(x, order) for x in xs]
+        assert_array_equal(f(xs, order), [f.at(x, order) for x in xs])
 
 
 @pytest.mark.parametrize("beta", ["1", "0.1", "-3", "0"])
@@ -55,6 +60,46 @@ def test_derivative_by_silu_beta(beta, order):
         with mp.workprec(4000):
             true = (oracle.sigmoid(oracle.Jet(float(beta), 1) * x) * x).terms[order]
         assert oracle.ulps(by_beta.at(x, order), true) <= 8
+
+
+@pytest.mark.parametrize(
+    "spelling", [*CATALOGUE, *oracle.VARIANTS, "swiglu:up=-1/3", "softcap:cap=0.7"]
+)
+def test_exact_results_equal_mpmath_bit_for_bit(spelling):
+    f, xs = resolve(spelling).f, oracle.sweep(spelling, 120, seed=3)
+    xs = np.append(xs, np.random.default_rng(0).random(20))
+    xs = xs[~np.isin(xs, (0, 1))] if spelling == "logit" else xs
+    # Halfway to the smallest number, only more bits than the oracle's tell which way it goes.
+    xs = xs[(xs == 0) | (np.abs(xs) > 1e-300)]
+    truths = [oracle.truth(spelling, x) for x in xs]
+    for order in range(3):
+        true = [each[order] for each in truths]
+        exact = f(xs, order, accuracy=FLOAT64)
+        wrong = ~np.isclose(exact, list(map(oracle.nearest, true)), 0, 0, equal_nan=True)
+        assert not wrong.any(), (order, xs[wrong])
+        assert f.kernel or max(map(oracle.ulps, f(xs, order), true)) <= 64
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_the_printed_formula_and_derivative_are_the_function(cli, name):
+    page = {row["property"]: row["value"] for row in cli(f"info {name} -f json").rows}
+    xs = np.array([-7.3, -2.1, -0.7, 0.2, 0.8, 2.6, 6.5, 9.1])
+    xs = xs[(xs > 0) & (xs < 1)] if name == "logit" else xs
+    for order, text in enumerate((page["formula"], page["derivative"])):
+        used = {
+            k: v
+            for k, v in oracle.DEFINITIONS[name][1].items()
+            if re.search(rf"\b{k}\b(?!\()", text)
+        }
+        f = resolve(":".join([f"printed={text}", *map("=".join, used.items())])).f.untuned()
+        assert f(xs) == pytest.approx(oracle.true_values(name, xs, order), rel=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", oracle.TUNED)
+def test_a_kernel_breaks_where_its_formula_does(name):
+    f = resolve(name).f
+    for order in range(3):
+        assert Outline(f).breaks(order) == Outline(f.untuned()).breaks(order)
 
 
 def test_the_oracles_roots_are_roots():

@@ -5,11 +5,12 @@ import re
 import pytest
 from conftest import ROOT
 
-CORE = {"numerics", "functions", "analysis"}
+CORE = {"numerics", "formulas", "functions", "analysis"}
 MAY_IMPORT = {
     "numerics": set(),
-    "functions": {"numerics"},
-    "analysis": {"numerics", "functions"},
+    "formulas": {"numerics"},
+    "functions": {"numerics", "formulas"},
+    "analysis": {"numerics", "formulas", "functions"},
     "readers": {"numerics"},
     "reports": {*CORE, "readers"},
     "writers": {"numerics", "reports"},

@@ -8,8 +8,6 @@ import numpy as np
 import oracle
 import pytest
 
-from actcli.functions.catalogue import CATALOGUE
-
 XS = np.random.default_rng(3).uniform(-7, 8, 150).astype(np.float32).astype(float)
 
 
@@ -140,7 +138,7 @@ def test_refuses(cli, line, text, word):
     cli(line, stdin=text).refused(word)
 
 
-@pytest.mark.parametrize("name", [*CATALOGUE, "leaky_relu:alpha=0.2", "hard_sigmoid:slope=0.2"])
+@pytest.mark.parametrize("name", [*oracle.TUNED, "leaky_relu:alpha=0.2", "hard_sigmoid:slope=0.2"])
 def test_identify_tells_every_function_in_float32(cli, name):
     save_pairs(XS, oracle.true_values(name, XS))
     rows = cli("identify -i pairs.npy -f json").rows

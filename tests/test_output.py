@@ -21,6 +21,7 @@ SAMPLES = {
     "grad": ("sigmoid 0", 0.25),
     "table": ("sigmoid --at 0", 0.5),
     "softmax": ("1 1 1 1", 0.25),
+    "solve": ("relu 0.5", 0.5),
     "list": ("elu", "elu"),
     "info": ("elu", "elu"),
     "depth": ("relu --width 4", "relu"),

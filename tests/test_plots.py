@@ -64,6 +64,14 @@ def test_a_jump_is_a_gap_with_dots_and_a_kink_is_sharp(drawn):
     assert dots(bottom) == {(0, 0, True), (0, 1, False), (6, 0, True), (6, 1, False)}
 
 
+def test_no_line_joins_across_a_pole_or_enters_where_a_formula_is_undefined(drawn):
+    [axes] = drawn("plot 'tan(x)+0*log(x)' --from -1 --to 5").axes
+    x, y = curves(axes)[0].get_data()
+    assert np.isnan(y[x < 0]).all()
+    assert np.nanmin(np.diff(y)) >= 0
+    assert axes.get_ylim()[1] < 100
+
+
 def test_a_mark_draws_its_tangent(drawn):
     [axes] = drawn("plot sigmoid --mark 0").axes
     slopes = [

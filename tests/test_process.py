@@ -69,9 +69,10 @@ def test_in_a_script():
     [
         (
             "eval gelu 2",
-            ["rich", "matplotlib", "ml_dtypes", "ftfy", "shtab", "plotille", "pydantic"],
+            ["rich", "matplotlib", "ml_dtypes", "ftfy", "shtab", "plotille", "pydantic", "flint"],
         ),
         ("eval gelu <<< 2", ["rich", "matplotlib", "ml_dtypes", "ftfy"]),
+        ("eval 'x*tanh(exp(x))' 2", ["rich", "flint"]),
         ("plot gelu --terminal", ["matplotlib"]),
     ],
 )

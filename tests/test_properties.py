@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 import pytest
 
-from actcli.analysis.description import explanation, summary
+from actcli.analysis.description import Description, explain
 from actcli.functions.catalogue import CATALOGUE
 from actcli.functions.lookup import resolve
 
@@ -25,9 +25,11 @@ def sides(left, right):
     return "both" if left and right else "left" if left else "right" if right else "no"
 
 
-@pytest.mark.parametrize("spelling", [*CATALOGUE, *CHANGED])
+@pytest.mark.parametrize(
+    "spelling", [*oracle.TUNED, *CHANGED, "swiglu:up=-2", "reglu:up=3", "softcap:cap=2"]
+)
 def test_stated_properties_hold(spelling):
-    row, page = summary(resolve(spelling)), explanation(resolve(spelling))
+    row, page = Description(resolve(spelling)).summary(), explain(spelling)
     f, slope, _ = np.array([[float(t) for t in oracle.truth(spelling, x)] for x in GRID]).T
 
     for stated, seen in ((page["range"], f), (page["derivative range"], slope)):
@@ -91,7 +93,7 @@ def test_distances_that_the_descriptions_quote():
     for name, bound in (("gelu_tanh", 0.0005), ("quick_gelu", 0.021)):
         gap = np.abs(oracle.true_values(name, xs) - oracle.true_values("gelu", xs)).max()
         assert 0.9 * bound < gap < bound
-        assert str(bound) in " ".join(explanation(resolve(name)).values())
+        assert str(bound) in " ".join(explain(name).values())
 
 
 def test_list_has_a_line_per_function_in_80_columns(cli):
@@ -99,4 +101,4 @@ def test_list_has_a_line_per_function_in_80_columns(cli):
     assert max(map(len, lines)) <= 80
     rows = lines[2 : 2 + len(CATALOGUE)]
     assert [line.split()[0] for line in rows] == list(CATALOGUE)
-    assert all(line.endswith(("He", "Xavier", "LeCun")) for line in rows)
+    assert all(line.endswith(("He", "Xavier", "LeCun", "none")) for line in rows)

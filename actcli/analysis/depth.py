@@ -10,7 +10,8 @@ import numpy as np
 
 from actcli.analysis.properties import limits
 from actcli.common import ArgumentError, Array, UserError
-from actcli.functions.piecewise import Piecewise
+from actcli.functions.activation import Activation
+from actcli.functions.curve import Curve
 
 Initialisation: TypeAlias = Literal[
     "xavier-normal", "xavier-uniform", "he-normal", "he-uniform", "lecun-normal"
@@ -63,7 +64,12 @@ class Network(NamedTuple):
         return rng.standard_normal(shape) * deviation
 
 
-def forward(f: Piecewise, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
+def usual_initialisation(function: Activation) -> str:
+    family = function.definition.initialisation if function.definition else "none"
+    return f"{family.replace('none', 'xavier')}-normal"
+
+
+def forward(f: Curve, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
     """Each layer's activations and slopes, first layer first."""
     for layer in range(network.layers):
         weighted_sum = signal @ network.weights(layer) + network.bias
@@ -83,7 +89,7 @@ def backward(network: Network, slopes: list[Array], gradient: Array) -> Iterator
 class Trial:
     """One function in one network. `rows` is complete once `steps` has run out."""
 
-    def __init__(self, f: Piecewise, network: Network) -> None:
+    def __init__(self, f: Curve, network: Network) -> None:
         self.f, self.network = f, network
         self.rows: list[dict[str, float]] = []
 

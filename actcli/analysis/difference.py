@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli.analysis.outline import Outline
 from actcli.analysis.points import sample_points, span
-from actcli.analysis.properties import PROBES
 from actcli.common import Array, require_size
-from actcli.functions.piecewise import Piecewise
+from actcli.functions.curve import Curve
 from actcli.numerics import solvers
+from actcli.numerics.number_types import FLOAT64
 
 _POINTS = 8001
 _REACH = 10
@@ -23,18 +25,30 @@ class Gap(NamedTuple):
 
 
 class Difference:
-    def __init__(self, a: Piecewise, b: Piecewise, order: int) -> None:
+    def __init__(self, a: Curve, b: Curve, order: int) -> None:
         self.a, self.b, self.order = a, b, order
+        self.outlines = [Outline(a), Outline(b)]
+        self.points = cache(self._points)
 
     def __call__(self, x: Array) -> Array:
-        a, b = self.a(x, self.order), self.b(x, self.order)
-        return np.where(a == b, 0.0, a - b)  # the same overflow on both sides is no difference
+        """Infinite where only one of the two is defined."""
+        a, b = self.a.tolerant(x, self.order), self.b.tolerant(x, self.order)
+        gap = a - b
+        # The same overflow on both sides is no difference.
+        gap[(a == b) | (np.isnan(a) & np.isnan(b))] = 0
+        gap[np.isnan(gap)] = np.inf
+        if not (self.a.is_tuned(self.order) and self.b.is_tuned(self.order)):
+            # A formula's own error must not pass for a difference.
+            is_close = (gap != 0) & (np.abs(gap) < 2.0**-44 * np.abs(a)) & np.isfinite(x)
+            a, b = (f(x[is_close], self.order, accuracy=FLOAT64) for f in (self.a, self.b))
+            gap[is_close] = a - b
+        return gap
 
     def at(self, x: float) -> float:
         return float(self(np.array([x]))[0])
 
-    def points(self, low: float, high: float) -> Array:
-        return sample_points(low, high, _POINTS, (self.a, self.b))
+    def _points(self, low: float, high: float) -> Array:
+        return sample_points(low, high, _POINTS, [Outline(f, low, high) for f in (self.a, self.b)])
 
     def largest(self, low: float, high: float) -> Gap:
         """The highest peaks of a grid, each refined until float64 can tell no more."""
@@ -50,11 +64,15 @@ class Difference:
     def largest_beyond(self, edge: float, direction: int) -> Gap:
         """In the tail past an edge, out to infinity, not counting rounding errors."""
         far = direction * math.inf
-        if self.order < 2 and self.a.at(far, self.order + 1) != self.b.at(far, self.order + 1):
+        slopes = [f.at(far, self.order + 1) for f in (self.a, self.b)] if self.order < 2 else [0, 0]
+        if abs(slopes[0] - slopes[1]) > 0:
             return Gap(math.inf, far)
-        x = np.append(PROBES[PROBES * direction > edge * direction][::direction], far)
+        probes = np.union1d(*(outline.probes for outline in self.outlines))
+        x = probes[(probes * direction > edge * direction) & (np.abs(probes) <= 1e60)][::direction]
+        has_limits = not any(math.isnan(f.at(far, self.order)) for f in (self.a, self.b))
+        x = np.append(x, far if has_limits else direction * max(1e60, abs(edge)))
         size = np.abs(self(x))
-        scale = np.maximum(np.abs(self.a(x, self.order)), np.abs(self.b(x, self.order)))
+        scale = np.maximum(*(np.abs(f.rough(x, self.order)) for f in (self.a, self.b)))
         size[np.isfinite(scale) & (size <= 16 * np.spacing(scale))] = 0
         # Far out, a constant offset is rounded to the spacing of the values themselves.
         trusted = np.where(np.isfinite(scale), size - 16 * np.spacing(scale), size)
@@ -83,7 +101,7 @@ def compare(
 ) -> Comparison:
     """An end that is not given widens to every kink and to the largest gap."""
     require_size("tolerance", tolerance)
-    show = [joint.x for joint in (*difference.a.joints, *difference.b.joints)]
+    show = [x for outline in difference.outlines for x in outline.joints]
     open_sides = [side for side, end in ((-1, start), (1, stop)) if end is None]
     low, high = span(start, stop, show, _REACH)
     inside = difference.largest(low, high)

@@ -38,9 +38,9 @@ class Fit(NamedTuple):
 def candidates() -> list[Candidate]:
     """The catalogue and the frameworks' variants. Equal functions, as elu and celu, are one."""
     found: dict[bytes, Candidate] = {}
-    variants = [variant for variant, _ in framework_variants()]
+    variants = [variant for variant, _ in framework_variants() if variant.definition]
     for function in (*resolve_all(["all"]), *variants):
-        fingerprint = function.f(_TELLING_POINTS).tobytes()
+        fingerprint = function.f(_TELLING_POINTS).astype(np.float32).tobytes()
         first = found.setdefault(fingerprint, Candidate(function, []))
         if function.label != first.function.spelling:
             first.names.append(function.label)
@@ -71,7 +71,9 @@ def _fit(candidate: Candidate, x: Array, y: Array, allowances: Sequence[Array]) 
     largest, squares, misses = 0.0, 0.0, 0
     for start in range(0, x.size, BLOCK_VALUES):
         part = slice(start, start + BLOCK_VALUES)
-        error = np.abs(candidate.function.f(x[part]) - y[part])
+        error = np.nan_to_num(
+            np.abs(candidate.function.f.rough(x[part]) - y[part]), nan=np.inf, posinf=np.inf
+        )
         largest, squares = max(largest, float(error.max())), squares + float(error @ error)
         misses = max(misses, sum(not (error <= allowed[part]).all() for allowed in allowances))
     return Fit(candidate, largest, math.sqrt(squares / x.size), misses)
@@ -111,7 +113,9 @@ def _half_precision_step(y: Array, last_digit: Array) -> Array:
 
 def separating_points(functions: Sequence[Activation]) -> list[float]:
     """A few inputs, such that every two of the functions clearly differ at one of them."""
-    values = np.array([function.f(_TELLING_POINTS) for function in functions])
+    values = np.nan_to_num(
+        [function.f(_TELLING_POINTS) for function in functions], nan=9, posinf=8, neginf=7
+    )
     a, b = (values[side] for side in np.triu_indices(len(values), 1))
     gaps = np.abs(a - b) / np.maximum(np.abs(a) + np.abs(b), 1e-3)
     tells = gaps >= np.minimum(gaps.max(axis=1, keepdims=True) / 2, 0.05)

@@ -7,18 +7,21 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from actcli.analysis.outline import Outline
 from actcli.common import ArgumentError, Array
-from actcli.functions.piecewise import Piecewise
 
 
-def sample_points(low: float, high: float, count: int, shapes: Iterable[Piecewise]) -> Array:
+def sample_points(low: float, high: float, count: int, outlines: Sequence[Outline]) -> Array:
     """Evenly spaced, denser toward 0 so that a wide range misses nothing, and around each joint."""
     even = np.linspace(low / 2, high / 2, count) * 2
     reach = max(-low, high, 1e-300)
     sizes = np.geomspace(min(1e-4, reach * 1e-4), reach, count // 2)
-    joints = np.array([joint.x for shape in shapes for joint in shape.joints])
+    joints = np.array([x for outline in outlines for x in outline.joints])
+    features = [outline.probes for outline in outlines if not outline.f.kernel]
     beside = [np.nextafter(joints, -np.inf), np.nextafter(joints, np.inf)]
-    x: Array = np.sort(np.concatenate([even, sizes, -sizes, joints, *beside, [0.0, low, high]]))
+    x: Array = np.sort(
+        np.concatenate([even, sizes, -sizes, joints, *features, *beside, [0.0, low, high]])
+    )
     x = x[(low <= x) & (x <= high)]
     return x.compress(np.append(True, np.diff(x) > 0))
 
@@ -29,12 +32,6 @@ def with_gaps(x: Array, y: Array, jumps: Iterable[float]) -> Array:
     for jump in jumps:
         gapped[x == jump] = np.nan
     return gapped
-
-
-def jumps(f: Piecewise, order: int) -> list[float]:
-    """Where the graph of this order is torn."""
-    sides = {x: (f.at(x, order, "left"), f.at(x, order, "right")) for x in f.breaks(order)}
-    return [x for x, (left, right) in sides.items() if left != right]
 
 
 def span(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import Array, UserError, require_size
-from actcli.functions.piecewise import Piecewise
+from actcli.functions.curve import Curve
 from actcli.numerics.number_types import NumberType
 
 WORST_ROWS = 5
@@ -37,7 +37,7 @@ class KernelCheck:
 
     def __init__(
         self,
-        f: Piecewise,
+        f: Curve,
         order: int,
         precision: NumberType,
         max_ulp: float | None,

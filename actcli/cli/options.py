@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from typer import Argument, Option
 
-from actcli.common import UserError, counted
-from actcli.numerics.number_types import TypeName
+from actcli.common import UserError, counted, quoted
+from actcli.functions.activation import Activation
+from actcli.numerics.number_types import NumberType, Precision, TypeName
 from actcli.readers.arguments import read_arguments
 from actcli.readers.cells import CellReader
 from actcli.readers.numbers import Hints, Numbers
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 else:
     FormatName = Literal[formats.NAMES]
 
-_NAMING = "such as relu, leaky_relu:alpha=0.2 or jax.gelu"
+_NAMING = "such as relu, leaky_relu:alpha=0.2, jax.gelu or 'x*tanh(exp(x))'"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 Function = Annotated[str, Argument(metavar="FN", help=f"A function, {_NAMING}.")]
@@ -54,6 +55,18 @@ Order = Annotated[
 PlotFile = Annotated[
     str | None, Option("--plot", metavar="FILE", help="Also save a picture: .png, .svg or .pdf.")
 ]
+
+
+class Rounding(NamedTuple):
+    dtype: Dtype = None
+    exact: Annotated[
+        bool, Option("--exact", help="Give the correctly rounded float64. It is slower.")
+    ] = False
+
+    @property
+    def precision(self) -> Precision:
+        number_type = NumberType(self.dtype)
+        return Precision(number_type, number_type, self.exact)
 
 
 class Derivatives(NamedTuple):
@@ -161,6 +174,22 @@ class Reading(NamedTuple):
             say("note", f"{counted(missing, 'missing value')} read as nan.")
         if empty := reader.tally["empty"]:
             say("note", f"{counted(empty, 'empty row')} skipped, so later results stand higher up.")
+
+    @contextmanager
+    def open_for(
+        self, function: Activation, values: Sequence[str] | None, output: Output
+    ) -> Iterator[Numbers | None]:
+        """None for a formula without x, which reads nothing."""
+        if function.f.has_x:
+            with self.open(values, output) as numbers:
+                yield numbers
+        elif values or self != Reading():
+            raise UserError(
+                f"{quoted(function.label)} has no x, so it takes no numbers. The function comes "
+                "first, with its parameters after a colon: actcli eval leaky_relu:alpha=0.2 1 2"
+            )
+        else:
+            yield None
 
     def _hints(self) -> Hints:
         delimiter = _DELIMITER_NAMES.get((self.delimiter or "").lower(), self.delimiter)

@@ -13,13 +13,19 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 from typer.main import get_command
 
-from actcli.common import ArgumentError, UserError, quoted, suggestion
+from actcli.common import ArgumentError, UserError, exact_number, quoted, suggestion
 
 COMMANDS = (
-    *("eval", "grad", "table", "plot", "softmax", "list", "info"),
+    *("eval", "grad", "table", "plot", "softmax", "solve", "list", "info"),
     *("depth", "diff", "check", "identify", "completions"),
 )
-_NUMBER_START = re.compile(r"[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(]", re.IGNORECASE)
+# A number or a list of them, where a formula would have an x or a sign such as *.
+_NUMBER_START = re.compile(
+    r"(?!.*(?:[*^]|(?<![a-z0])x\b))(?:[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(])",
+    re.IGNORECASE,
+)
+# -x^2, -2*x, -pi and -clip(x, 0, 1), but not -c x or -oout.csv.
+_NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)\b|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
 _TAKES_MANY = "--at"
 
 
@@ -110,7 +116,8 @@ class _Word(NamedTuple):
 def _words(args: list[str], known: dict[str, TyperOption], path: str) -> Iterator[_Word]:
     remaining = iter(args)
     for word in remaining:
-        if _NUMBER_START.match(word) or word in ("-", "--") or not word.startswith("-"):
+        is_value = not word.startswith("-") or _NUMBER_START.match(word) or re.match(_NEGATED, word)
+        if is_value or word in ("-", "--"):
             yield _Word(value=None if word == "--" else word)
             continue
         while word[2:] and word[:2] in known and known[word[:2]].is_flag and word[2] != "-":
@@ -130,6 +137,9 @@ def _words(args: list[str], known: dict[str, TyperOption], path: str) -> Iterato
             if (following := next(remaining, None)) is None or following in known:
                 raise UserError(f"{name} needs a value. See `{path} --help`.")
             value = following
+        is_float = known[name].type.name == "float"
+        if is_float and "/" in value and (ratio := exact_number(value)) is not None:
+            value = repr(float(ratio))
         yield _Word(name, value.replace("−", "-") if _NUMBER_START.match(value) else value)
 
 
@@ -187,7 +197,7 @@ def _unknown_option(word: str, known: list[str], args: list[str], path: str) -> 
     function = owners[0]
     for typed in args:
         try:
-            function = typed if resolve(typed).definition.name in owners else function
+            function = typed if resolve(typed).spelling.partition(":")[0] in owners else function
         except UserError:
             continue
     value = value or dict(pairwise(args)).get(word, "VALUE")

@@ -1,4 +1,4 @@
-"""A function of one variable as smooth pieces and the joints between them."""
+"""A tuned kernel: a function of one variable as smooth pieces and the joints between them."""
 
 from __future__ import annotations
 
@@ -49,7 +49,9 @@ class Joint(NamedTuple):
 class Piecewise:
     """Pieces from left to right, with a joint between each two."""
 
-    def __init__(self, *parts: Piece | Joint) -> None:
+    def __init__(self, *parts: Piece | Joint, root_scale: float = 0) -> None:
+        """Its derivatives cross 0 within three times `root_scale` of 0, if anywhere."""
+        self.root_scale = root_scale
         self.pieces = [part for part in parts if isinstance(part, Piece)]
         self.joints = [part for part in parts if isinstance(part, Joint)]
 
@@ -66,8 +68,12 @@ class Piecewise:
                     out[undefined] = np.nan
         return result.reshape(x.shape)
 
-    def at(self, x: float, order: int = 0, side: Side | None = None) -> float:
-        return float(self(np.array([x]), order, side)[0])
+    def error_bound(self, x: Array, y: Array, order: int) -> Array:
+        """Several times the budget of docs/accuracy.md, with its allowance near roots."""
+        size = np.abs(y) + 1e-307
+        if order and self.root_scale:
+            size += (np.abs(x) < 3 * self.root_scale) * self.root_scale ** (1 - order)
+        return size * 2.0**-47
 
     def _select(self, x: Array, order: int, side: Side | None) -> Array | float:
         y = self.pieces[0].formula(order)(x)
@@ -78,18 +84,6 @@ class Piecewise:
                 y = np.where(x == joint.x, (y + right) / 2, y)
             y = np.where(x >= joint.x if owner == "right" else x > joint.x, right, y)
         return y
-
-    def breaks(self, order: int) -> list[float]:
-        """Where the derivative of this order does not exist (for order 0, the jumps)."""
-        return [
-            joint.x
-            for joint in self.joints
-            if joint.jump
-            or any(
-                self.at(joint.x, lower, "left") != self.at(joint.x, lower, "right")
-                for lower in range(1, order + 1)
-            )
-        ]
 
 
 def constant(level: Fraction | int) -> Piece:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from actcli.common import ArgumentError, Array, UserError, require_size
 from actcli.numerics.double_double import DoubleDouble
+from actcli.numerics.number_types import NumberType
 from actcli.numerics.primitives import lifted_exp
+
+Quantity: TypeAlias = Literal[
+    "probability", "log_probability", "gradient", "jacobian", "log_jacobian"
+]
 
 # Weights are relative to this, so that the smallest that matter are still normal numbers.
 _TOP_WEIGHT = 2.0**200
@@ -96,16 +102,15 @@ class Softmax:
         entropy: Array = 0.0 - terms.sum(axis=1)
         return entropy
 
-    def loss_gradient(self, target: int) -> Array:
+    def loss_gradient(self, targets: np.ndarray) -> Array:
         """The gradient of -log probability[target] with respect to the logits."""
-        gradient = self.probabilities.copy()
-        gradient[:, target] = -self._complements[:, target]
+        gradient, rows = self.probabilities.copy(), np.arange(len(targets))
+        gradient[rows, targets] = -self._complements[rows, targets]
         return self._per_temperature(gradient)
 
-    def jacobian_rows(self, outputs: slice, log: bool) -> Array:
+    def jacobian_rows(self, chosen: np.ndarray, log: bool) -> Array:
         """For the first vector: d probability[i] / d logit[j], or the same for its logarithm."""
         p = self.probabilities[0]
-        chosen = np.arange(p.size)[outputs]
         rows = np.tile(-p, (chosen.size, 1))
         rows[np.arange(chosen.size), chosen] = self._complements[0, chosen]
         return self._per_temperature(rows if log else rows * p[chosen, None])
@@ -113,6 +118,36 @@ class Softmax:
     def _per_temperature(self, values: Array) -> Array:
         """At temperature 0 the limit: 0 stays 0."""
         return np.where(values == 0, 0.0, values / self.temperature)
+
+    def stored(self, quantity: Quantity, accuracy: NumberType | str, of: Any = None) -> Array:
+        """`of` is each row's target for the gradient, and the outputs for a Jacobian."""
+        ways: dict[str, Callable[[], Array]] = {
+            "probability": lambda: self.probabilities,
+            "log_probability": lambda: self.log_probabilities,
+            "gradient": lambda: self.loss_gradient(of),
+            "jacobian": lambda: self.jacobian_rows(of, log=False),
+            "log_jacobian": lambda: self.jacobian_rows(of, log=True),
+        }
+        values = ways[quantity]()
+        if isinstance(accuracy, str):
+            return values
+        rounded, is_good = accuracy.within(values, (np.abs(values) + 1e-307) * 2.0**-44)
+        is_limit = (self.temperature == 0) | np.isinf(self._largest)
+        if quantity == "log_probability":
+            is_good |= np.isneginf(self.logits) | (is_limit & np.isinf(values))
+        elif quantity != "probability" and self.temperature == 0:
+            return rounded  # 0 or infinite
+        rounded = rounded.copy()
+        for row in np.flatnonzero(~is_good.all(axis=1)).tolist():
+            from actcli.functions.exact_softmax import settled
+
+            places = np.flatnonzero(~is_good[row]).tolist()
+            logits = self.logits[0 if "jacobian" in quantity else row]
+            other = 0 if of is None else int(of[row])
+            rounded[row, places] = settled(
+                logits, self.temperature, quantity, other, places, accuracy
+            )
+        return rounded
 
     def keeping(self, kept: np.ndarray[tuple[int, ...], np.dtype[np.bool]]) -> Softmax:
         return Softmax(np.where(kept, self.logits, -np.inf), self.temperature)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
+
+import numpy as np
 
 from actcli.common import Array
 from actcli.numerics.double_double import DoubleDouble
@@ -56,3 +59,20 @@ def times_gaussian(factor: DoubleDouble, x: Array) -> Array:
     # The exponent's error joins the factor's, which spares a rounding.
     e, drop = lifted_exp(DoubleDouble(exponent.hi))
     return DoubleDouble(factor.hi, factor.lo + factor.hi * exponent.lo).rounded * e * drop
+
+
+def erfc(t: Array) -> Array:
+    a = np.minimum(np.abs(t), REACH / math.sqrt(2))
+    square = DoubleDouble(a) * a
+    scaled = a * math.sqrt(2)
+    ratio = (0.4 + polynomial((scaled - 5) / (scaled + 5), TAIL_FIT)) / (scaled + 0.8)
+    tail: Array = (2 * ratio - 2 * ratio * square.lo) * np.exp(-square.hi)
+    return np.where(t < 0, 2 - tail, tail)
+
+
+def erf(t: Array) -> Array:
+    """Near 0, where 1 - erfc cancels, by its Taylor series."""
+    terms = [(-1) ** n / (math.factorial(n) * (2 * n + 1)) for n in range(19)]
+    near_zero = 2 / math.sqrt(math.pi) * t * polynomial(t * t, terms)
+    further: Array = np.sign(t) * (1 - erfc(np.abs(t)))
+    return np.where(np.abs(t) < 1, near_zero, further)

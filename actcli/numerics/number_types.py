@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias, get_args
+import math
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -58,6 +60,23 @@ class NumberType:
         nearest: Array = np.rint(values / ulp) * ulp + 0.0
         return nearest
 
+    def within(self, values: Array, error: Array) -> tuple[Array, np.ndarray]:
+        """Rounded, and where any true value within the error would round the same way."""
+        if not self.is_narrow:
+            return values, np.broadcast_to(error == 0, values.shape).copy()
+        margin = error + np.minimum(error * 2.0**60, np.abs(values) * 2.0**-52)
+        low = self.rounded(values - margin)
+        return self.rounded(values), low == self.rounded(values + margin)
+
+    def exactly(self, value: Fraction) -> float:
+        """Rounds a fraction. A float64 a hair to its side rounds to a narrow type the same way."""
+        nearest = nearest_float(value)
+        if not self.is_narrow or math.isinf(nearest):
+            return float(self.rounded(np.array([nearest]))[0])
+        if nearest != value and not np.float64(nearest).view(np.int64) % 2:
+            nearest = math.nextafter(nearest, math.inf if value > nearest else -math.inf)
+        return float(self.rounded(np.array([nearest]))[0])
+
     def mishaps(self, values: Array) -> list[str]:
         """For each value: "overflow", "underflow" or nothing."""
         nearest = self._nearest(values)
@@ -72,3 +91,29 @@ class NumberType:
         patterns = np.arange(2**self._info.bits, dtype=f"uint{self._info.bits}")
         values: Array = patterns.view(self._type).astype(np.float64)
         return np.unique(values[np.isfinite(values)] + 0.0)
+
+
+FLOAT64 = NumberType()
+
+
+class Precision(NamedTuple):
+    """The types of inputs and of results."""
+
+    input: NumberType = FLOAT64
+    output: NumberType = FLOAT64
+    is_exact: bool = False
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.input.is_narrow or self.output.is_narrow
+
+    @property
+    def accuracy(self) -> NumberType | Literal["usual"]:
+        return self.output if self.is_exact or self.is_narrow else "usual"
+
+
+def nearest_float(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf

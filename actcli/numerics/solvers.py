@@ -43,13 +43,31 @@ def first_change(state: Function, low: Array, high: Array) -> tuple[Array, Array
     return _from_ranks(left), _from_ranks(right)
 
 
-def sign_changes(g: Function, x: Array) -> tuple[Array, Array]:
-    """The last float of one sign and the next float, wherever g changes sign between the x."""
-    sign = np.sign(g(x))
-    has_sign = np.abs(sign) == 1
-    x, sign = x[has_sign], sign[has_sign]
+def roots(g: Function, x: Array) -> Array:
+    """The float nearest to each change of sign. Of a stretch that rounds to 0, its middle."""
+    y = g(x)
+    x, sign = x[np.abs(y) > 0], np.sign(y[np.abs(y) > 0])
     changes = np.flatnonzero(sign[:-1] != sign[1:])
-    return first_change(lambda points: np.sign(g(points)), x[changes], x[changes + 1])
+    if not changes.size:
+        return x[:0]
+    left, right = first_change(lambda at: np.sign(g(at)), x[changes], x[changes + 1])
+    before, after = np.abs(g(left)), np.abs(g(right))
+    found = np.where(after <= before, right, left)
+    if (is_zero := after == 0).any():
+        start = right[is_zero]
+        end, _ = first_change(lambda at: np.sign(g(at)), start, x[changes + 1][is_zero])
+        is_underflow = end - start < 1e-9 * np.maximum(np.abs(start), 1)
+        middle = np.where((start <= 0) & (end >= 0), 0.0, start / 2 + end / 2)
+        found[is_zero] = np.where(is_underflow, middle, start)
+    return found + 0.0
+
+
+def touches_zero(g: Function, turns: Array) -> np.ndarray:
+    """Whether g reaches 0 at each turning point, as far as the floats beside it can show."""
+    at, below, above = (g(np.nextafter(turns, to)) for to in (turns, -np.inf, np.inf))
+    change = np.maximum(np.abs(below - at), np.abs(above - at))
+    touches: np.ndarray = (np.abs(at) < change / 2) & (at * np.sign(below) >= 0) & (change < np.inf)
+    return touches
 
 
 def highest_peaks(g: Function, x: Array) -> list[tuple[float, float]]:

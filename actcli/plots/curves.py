@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
-from actcli.analysis.points import jumps, sample_points, with_gaps
+import numpy as np
+
+from actcli.analysis.outline import Outline
+from actcli.analysis.points import sample_points, with_gaps
 from actcli.analysis.properties import limits
 from actcli.common import Array, UserError
 from actcli.functions.activation import Activation
-from actcli.functions.piecewise import Piecewise
 from actcli.plots.chart import Chart, Dot, Panel, Series, Tangent, check_drawable
 
 MAX_CURVES = 64
@@ -45,31 +48,39 @@ def curves_chart(
 def _series(
     function: Activation, colour: int, order: int, low: float, high: float, marks: Sequence[float]
 ) -> Series:
-    f = function.f
-    x: Array = sample_points(low, high, _POINTS, [f])
-    torn = [jump for jump in jumps(f, order) if low <= jump <= high]
+    f, outline = function.f, Outline(function.f, low, high)
+    x: Array = sample_points(low, high, _POINTS, [outline])
+    torn = outline.tears(order)
+    y = with_gaps(x, f.tolerant(x, order), torn)
+    is_near_pole = np.zeros(x.size, bool)
+    for place in torn:
+        if any(map(math.isinf, outline.sides(place, order))):
+            is_near_pole |= np.abs(x - place) < (high - low) / 100
+    if rest := np.abs(y[~is_near_pole & np.isfinite(y)]).max(initial=0):
+        y[is_near_pole & (np.abs(y) > 1.5 * rest)] = np.nan  # it would flatten the rest
     return Series(
         function.full_label,
         colour,
         x,
-        with_gaps(x, f(x, order), torn),
-        dots=[dot for jump in torn for dot in _dots(f, order, jump)],
+        y,
+        dots=[dot for jump in torn for dot in _dots(outline, order, jump)],
         levels=sorted({y for y in limits(f, order).values() if y}) if order == 0 else (),
-        tangents=[_tangent(f, order, mark) for mark in marks],
+        tangents=[_tangent(outline, order, mark) for mark in marks],
     )
 
 
-def _dots(f: Piecewise, order: int, x: float) -> list[Dot]:
+def _dots(outline: Outline, order: int, x: float) -> list[Dot]:
     """Open where the curve only arrives, and filled at the value that eval or grad gives."""
-    taken = f.at(x, order)
-    ends = {f.at(x, order, "left"), f.at(x, order, "right")} - {taken}
-    return [*(Dot(x, y, filled=False) for y in ends), Dot(x, taken, filled=True)]
+    taken = outline.f.at(x, order) if outline.f.kernel or outline.is_exact(x) else math.nan
+    ends = [y for y in set(outline.sides(x, order)) if not math.isclose(y, taken, rel_tol=1e-13)]
+    dots = [*(Dot(x, y, filled=False) for y in ends), Dot(x, taken, filled=True)]
+    return [dot for dot in dots if math.isfinite(dot.y)]
 
 
-def _tangent(f: Piecewise, order: int, x: float) -> Tangent:
-    has_none = order > 0 or x in f.breaks(0)
+def _tangent(outline: Outline, order: int, x: float) -> Tangent:
+    f, has_none = outline.f, order > 0 or x in outline.breaks(0)
     slopes = [] if has_none else list(dict.fromkeys([f.at(x, 1, "left"), f.at(x, 1, "right")]))
-    return Tangent(x, f.at(x, order), slopes)
+    return Tangent(x, f.at(x, order), [slope for slope in slopes if math.isfinite(slope)])
 
 
 def _title(functions: Sequence[Activation], grid: bool) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 import orjson
 
-from actcli.common import Array, quoted
+from actcli.common import Array, exact_number, quoted
 
 # Spreadsheet errors look like comments. Some languages rename them.
 _SHEET_WORDS = (
@@ -83,7 +83,7 @@ class CellReader:
                 self.grouped = self.grouped or "." in text
                 text = text.replace(",", "") if self.grouped else text
             number = fastnumbers.try_float(text.encode(), on_fail=None)
-            if number is None and (number := _as_c_writes_it(text)) is None:
+            if number is None and (number := _unusual_number(text)) is None:
                 raise BadCell(cells.index(cell), cell.decode(errors="replace").strip())
             return float(number)
 
@@ -96,8 +96,10 @@ def _is_missing(text: str) -> bool:
     return bool(is_error) or text.lower() in _MISSING
 
 
-def _as_c_writes_it(text: str) -> float | None:
-    """0.5f, 0x1.8p+1, and the infinities and NaNs of Microsoft's printf."""
+def _unusual_number(text: str) -> float | None:
+    """1/2, C's 0.5f and 0x1.8p+1, and the infinities and NaNs of Microsoft's printf."""
+    if "/" in text and re.fullmatch(r"[-+]?(?!0\d)[\d.]+/(?!0\d)[\d.]+", text, re.ASCII):
+        return None if (ratio := exact_number(text)) is None else float(ratio)
     text = text.lower()
     if not any(sign in text for sign in ("f", "0x", "#", "(")):
         return None
@@ -118,7 +120,7 @@ def kind(cell: str) -> Literal["number", "missing", "attempt", "word"]:
     text = tidied(cell)[:1000]
     if (
         re.fullmatch(_WITH_COMMA if "," in text else _PLAIN, text)
-        or _as_c_writes_it(text) is not None
+        or _unusual_number(text) is not None
     ):
         return "number"
     if _is_missing(text):

@@ -38,7 +38,9 @@ def read_range(start: float, stop: float, step: float | None, points: int | None
 
 
 def _as_written(number: float) -> Fraction:
-    return Fraction(repr(number))
+    """The decimal or the simple fraction, such as 1/3, whose nearest float64 this is."""
+    decimal, simple = Fraction(repr(number)), Fraction(number).limit_denominator(100_000)
+    return simple if float(simple) == number and len(repr(number)) > 15 else decimal
 
 
 def _blocks(first: Fraction, stride: Fraction, points: int, stop: float) -> Iterator[Array]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from actcli.analysis.description import explain, summary
+from actcli.analysis.description import Description, explain
 from actcli.functions.activation import Activation
 from actcli.reports.report import Report, as_list, as_screen, from_rows
 
@@ -17,7 +17,7 @@ _KEY = (
 
 def comparison_report(functions: Sequence[Activation]) -> Report:
     return Report(
-        lambda: from_rows([summary(function) for function in functions]),
+        lambda: from_rows([Description(function).summary() for function in functions]),
         screen=lambda: as_screen(from_rows([_brief(f) for f in functions]), footer=_KEY),
     )
 
@@ -30,7 +30,7 @@ def explanation_report(name: str) -> Report:
 
 def _brief(function: Activation) -> dict[str, object]:
     """A row that fits in 80 columns."""
-    row = summary(function, digits=3)
+    row = Description(function).summary(digits=3)
     cost = {"compare": "cmp", "arithmetic": "arith"}.get(str(row["cost"]), str(row["cost"]))
     return {
         "function": row["function"],

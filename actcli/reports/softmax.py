@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError, counted, quoted, suggestion
-from actcli.functions.softmax import Sampler, Softmax, softmax
-from actcli.numerics.number_types import NumberType
+from actcli.functions.softmax import Quantity, Sampler, Softmax, softmax
+from actcli.numerics.number_types import Precision
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, View, objects
 from actcli.reports.values import rounding_columns
@@ -28,10 +28,10 @@ class Distributions:
         labels: Sequence[str] | None,
         sampler: Sampler,
         log: bool,
-        precision: NumberType,
+        precision: Precision,
     ) -> None:
         self.sampler, self.log, self.precision = sampler, log, precision
-        self.heading = "log_probability" if log else "probability"
+        self.heading: Quantity = "log_probability" if log else "probability"
         self.is_vector, self.shape = numbers.is_vector, numbers.shape
         if numbers.is_vector:
             vector = numbers.gathered().reshape(1, -1)
@@ -46,7 +46,7 @@ class Distributions:
             )
 
     def _computed(self, rows: Array, first_row: int = 1) -> Softmax:
-        return softmax(self.precision.rounded(rows), self.sampler, first_row)
+        return softmax(self.precision.input.rounded(rows), self.sampler, first_row)
 
     def _results(self) -> Iterator[tuple[Column, Softmax]]:
         """Each block's row numbers and distribution."""
@@ -59,7 +59,7 @@ class Distributions:
         return result.log_probabilities if self.log else result.probabilities
 
     def _stored(self, result: Softmax) -> Array:
-        return self.precision.rounded(self._true(result))
+        return result.stored(self.heading, self.precision.accuracy)
 
     def classes(self, indices: Column) -> Column:
         return objects(self.labels[i] for i in indices.tolist()) if self.labels else indices
@@ -98,7 +98,7 @@ class Distributions:
             stored = self._stored(self._computed(logits))
             for start in range(0, self.size, BLOCK_VALUES):
                 part = np.arange(start, min(start + BLOCK_VALUES, self.size))
-                given = self.precision.rounded(logits[0, part]) + 0.0
+                given = self.precision.input.rounded(logits[0, part]) + 0.0
                 yield [self.classes(part), given, stored[0, part]]
 
         def table() -> Table:
@@ -111,7 +111,7 @@ class Distributions:
             return self._matrix_screen() if vector is None else self._vector_screen(vector)
 
         blocks = chain.from_iterable(in_blocks(self._stored(r)) for _, r in self._results())
-        return Report(table, Bare(blocks, self.shape, self.precision.storage), screen)
+        return Report(table, Bare(blocks, self.shape, self.precision.output.storage), screen)
 
     def _vector_screen(self, logits: Array) -> Screen:
         result = self._computed(logits)
@@ -119,8 +119,14 @@ class Distributions:
         given = logits[0, shown]
         columns = [
             ("class", self.classes(shown)),
-            ("logit", self.precision.rounded(given)),
-            *rounding_columns(self.heading, self._true(result)[0, shown], self.precision, given),
+            ("logit", self.precision.input.rounded(given)),
+            *rounding_columns(
+                self.heading,
+                self._stored(result)[0, shown],
+                self._true(result)[0, shown],
+                self.precision,
+                given,
+            ),
         ]
         view = View(*zip(*columns, strict=True))._replace(bars=result.probabilities[0, shown])
         scaled = "" if self.sampler == Sampler() else " (after temperature and filters)"
@@ -156,11 +162,12 @@ class Distributions:
         def batches() -> Iterator[Batch]:
             for rows, result in self._results():
                 loss = np.zeros(result.logits.shape)
-                loss[:, index] = 0.0 - result.log_probabilities[:, index]
-                figures = (self._true(result), loss, result.loss_gradient(index))
+                accuracy, targets = self.precision.accuracy, np.full(len(rows), index)
+                loss[:, index] = 0.0 - result.stored("log_probability", accuracy)[:, index]
+                figures = (self._stored(result), loss, result.stored("gradient", accuracy, targets))
                 classes = self.classes(np.tile(np.arange(self.size), len(rows)))
                 keys = [classes] if self.is_vector else [np.repeat(rows, self.size), classes]
-                yield [*keys, *(self.precision.rounded(each).reshape(-1) for each in figures)]
+                yield [*keys, *(each.reshape(-1) for each in figures)]
 
         names = ["row", "class", self.heading, "loss", "gradient"][self.is_vector :]
         return Report(lambda: Table(names, batches()))
@@ -189,9 +196,15 @@ class Distributions:
             )
         result, step = self.one_vector("--jacobian"), BLOCK_VALUES // self.size + 1
         parts = [slice(start, start + step) for start in range(0, self.size, step)]
-        blocks = (self.precision.rounded(result.jacobian_rows(part, self.log)) for part in parts)
+        quantity: Quantity = "log_jacobian" if self.log else "jacobian"
+        outputs = np.arange(self.size)
+        blocks = (result.stored(quantity, self.precision.accuracy, outputs[p]) for p in parts)
         classes = (self.classes(np.arange(self.size)[part]) for part in parts)
         return Report(
             lambda: Table(["class", *self._names()], zip(classes, blocks, strict=True)),
-            Bare((rows.reshape(-1) for rows in blocks), (self.size,) * 2, self.precision.storage),
+            Bare(
+                (rows.reshape(-1) for rows in blocks),
+                (self.size,) * 2,
+                self.precision.output.storage,
+            ),
         )

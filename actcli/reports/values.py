@@ -9,8 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array
-from actcli.functions.piecewise import Piecewise, Side
-from actcli.numerics.number_types import NumberType
+from actcli.functions.activation import Activation
+from actcli.functions.curve import Curve
+from actcli.functions.lookup import primed
+from actcli.functions.piecewise import Side
+from actcli.numerics.number_types import Precision
 from actcli.readers.numbers import Numbers
 from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, View, objects
 
@@ -20,32 +23,44 @@ _WORTH_THREADS = 1_000_000
 
 class Quantity(NamedTuple):
     label: str
-    f: Piecewise
+    f: Curve
     order: int = 0
     side: Side | None = None
     heading: str | None = None
 
     @property
     def name(self) -> str:
-        return self.heading or self.label + "'" * self.order
+        return self.heading or primed(self.label, self.order)
 
-    def true(self, x: Array) -> Array:
-        return self.f(x, self.order, self.side)
+    def stored(self, x: Array, precision: Precision) -> Array:
+        return self.f(x, self.order, self.side, precision.accuracy)
 
 
-def report(
-    quantities: Sequence[Quantity], numbers: Numbers, precision: NumberType, bare: bool
+def derivative_by(name: str, function: Activation, order: int, side: Side | None) -> Quantity:
+    power = "2" if order == 2 else ""
+    label = function.label if function.definition or len(function.label) < 20 else "f"
+    heading = None if name == "x" else f"d{power}({label})/d({name}){power}"
+    return Quantity(function.label, function.with_respect_to(name), order, side, heading)
+
+
+def values_report(
+    quantities: Sequence[Quantity], numbers: Numbers | None, precision: Precision, bare: bool
 ) -> Report:
-    """With `bare`, the one quantity can also be written alone, in the input's shape."""
+    """With `bare`, the results can also be written alone, in the input's shape.
+
+    Without numbers there is one row, and no x.
+    """
+    shows_x = numbers is not None
+    numbers = numbers or Numbers([np.zeros(1)], (1,))
 
     def results(given: Array) -> list[Array]:
-        x = precision.rounded(given)
-        return [x, *(precision.rounded(quantity.true(x)) for quantity in quantities)]
+        x = precision.input.rounded(given)
+        return [*[x] * shows_x, *(quantity.stored(x, precision) for quantity in quantities)]
 
     def table() -> Table:
         rows = numbers.rows(BLOCK_VALUES // (1 + len(quantities)))
         if numbers.width == 1:
-            names = ["x", *(quantity.name for quantity in quantities)]
+            names = [*["x"] * shows_x, *(quantity.name for quantity in quantities)]
         else:
             inputs = numbers.names or [f"x{n + 1}" for n in range(numbers.width)]
             names = [*inputs, *(f"{q.name}({name})" for q in quantities for name in inputs)]
@@ -53,18 +68,24 @@ def report(
 
     def screen() -> Screen:
         return Screen(
-            _numbered(numbers), lambda batch: _view(batch, quantities, numbers, precision)
+            _numbered(numbers), lambda batch: _view(batch, quantities, numbers, precision, shows_x)
         )
+
+    def alone(given: Array) -> Array:
+        first, *others = results(given)[shows_x:]
+        return np.column_stack([first, *others]).reshape(-1) if others else first
 
     def result_blocks() -> Iterator[Array]:
         if math.prod(numbers.shape) < _WORTH_THREADS:
-            return (results(x)[1] for x in numbers.blocks)
+            return map(alone, numbers.blocks)
         from actcli.numerics.parallel import parallel_map
 
-        return parallel_map(lambda x: results(x)[1], numbers.blocks)
+        return parallel_map(alone, numbers.blocks)
 
-    alone = Bare(result_blocks(), numbers.shape, precision.storage)
-    return Report(table, alone if bare else None, screen)
+    shape = numbers.shape if len(quantities) == 1 else (*(numbers.shape or [1]), len(quantities))
+    return Report(
+        table, Bare(result_blocks(), shape, precision.output.storage) if bare else None, screen
+    )
 
 
 def _numbered(numbers: Numbers) -> Iterator[Batch]:
@@ -75,12 +96,16 @@ def _numbered(numbers: Numbers) -> Iterator[Batch]:
 
 
 def _view(
-    batch: Batch, quantities: Sequence[Quantity], numbers: Numbers, precision: NumberType
+    batch: Batch,
+    quantities: Sequence[Quantity],
+    numbers: Numbers,
+    precision: Precision,
+    shows_x: bool,
 ) -> View:
     """A line per value, also for a matrix, so that each result stands beside its x."""
     positions, given = batch
-    x = precision.rounded(given)
-    shown: list[tuple[str, Column]] = [("x", x)]
+    x = precision.input.rounded(given)
+    shown: list[tuple[str, Column]] = [("x", x)] if shows_x else []
     if numbers.width > 1:
         rows, places = np.divmod(positions, numbers.width)
         names = objects(numbers.names[i] for i in places) if numbers.names else places + 1
@@ -88,26 +113,34 @@ def _view(
     footnotes: dict[tuple[int, int], str] = {}
     for quantity in quantities:
         footnotes |= {(row, len(shown)): note for row, note in _breaks(quantity, x)}
-        shown += rounding_columns(quantity.name, quantity.true(x), precision, given)
+        stored = quantity.stored(x, precision)
+        true = quantity.f(x, quantity.order, quantity.side) if precision.is_narrow else stored
+        shown += rounding_columns(quantity.name, stored, true, precision, given)
     return View([name for name, _ in shown], [column for _, column in shown], footnotes)
 
 
 def _breaks(quantity: Quantity, x: Array) -> Iterator[tuple[int, str]]:
+    from actcli.analysis.outline import Outline
     from actcli.analysis.properties import describe_break
 
-    breaks = quantity.f.breaks(max(1, quantity.order)) if quantity.heading is None else []
-    for joint in quantity.f.joints:
-        for row in np.flatnonzero(x == joint.x).tolist() if joint.x in breaks else ():
-            yield row, f"{quantity.label} has {describe_break(quantity.f, joint)}."
+    f, order = quantity.f, max(1, quantity.order)
+    if quantity.heading is not None or not f.has_x:
+        return
+    outline = Outline(f)
+    joints = outline.joints if f.kernel else f.expression().suspects(x)
+    for joint in joints:
+        if (x == joint).any() and outline.break_order(joint, order) is not None:
+            note = f"{quantity.label} has {describe_break(outline, joint)}."
+            yield from ((row, note) for row in np.flatnonzero(x == joint).tolist())
 
 
 def rounding_columns(
-    name: str, true: Array, precision: NumberType, given: Array
+    name: str, stored: Array, true: Array, precision: Precision, given: Array
 ) -> list[tuple[str, Column]]:
     """The result; in a narrow type also the true value, and what did not fit."""
     if not precision.is_narrow:
-        return [(name, true)]
-    inputs, results = precision.mishaps(given), precision.mishaps(true)
+        return [(name, stored)]
+    inputs, results = precision.input.mishaps(given), precision.output.mishaps(true)
     notes = [f"input {a}" if a else b for a, b in zip(inputs, results, strict=True)]
-    columns = [(name, precision.rounded(true)), ("true value", true)]
+    columns = [(name, stored), ("true value", true)]
     return [*columns, ("note", objects(notes))] if any(notes) else columns

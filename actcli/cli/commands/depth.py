@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.analysis.depth import Initialisation, Network, Trial
+from actcli.analysis.depth import Initialisation, Network, Trial, usual_initialisation
 from actcli.cli.options import Functions, PlotFile, Writing
 from actcli.cli.picture_option import optional_picture
 from actcli.functions.lookup import resolve_all
@@ -45,7 +45,7 @@ def command(
     trials = {
         f.label: Trial(
             f.f,
-            Network(layers, width, seed, bias, init or f"{f.definition.initialisation}-normal"),
+            Network(layers, width, seed, bias, init or usual_initialisation(f)),
         )
         for f in resolve_all(names)
     }

@@ -1,14 +1,13 @@
-from actcli.cli.options import Dtype, Function, Reading, Values, Writing
+from actcli.cli.options import Function, Reading, Rounding, Values, Writing
 from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import NumberType
-from actcli.reports.values import Quantity, report
+from actcli.reports.values import Quantity, values_report
 
 
 def command(
     name: Function,
     values: Values = None,
     *,
-    dtype: Dtype = None,
+    rounding: Rounding,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -18,11 +17,12 @@ def command(
     Examples:
       actcli eval relu -1 0 2
       actcli eval leaky_relu:alpha=0.2 "[1.2, -0.5]"
+      actcli eval 'log(1+exp(x))' -40 800
       actcli eval sigmoid 1 --dtype bfloat16
       actcli eval gelu -i inputs.npy -o outputs.npy
       y=$(actcli eval sigmoid 2)
     """
     function = resolve(name)
-    with writing.open() as output, reading.open(values, output) as numbers:
+    with writing.open() as output, reading.open_for(function, values, output) as numbers:
         quantity = Quantity(function.label, function.f)
-        output.write(report([quantity], numbers, NumberType(dtype), bare=True))
+        output.write(values_report([quantity], numbers, rounding.precision, bare=True))

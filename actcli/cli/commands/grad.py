@@ -2,12 +2,11 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.cli.options import Dtype, Function, Reading, Values, Writing
+from actcli.cli.options import Function, Reading, Rounding, Values, Writing
 from actcli.common import UserError
 from actcli.functions.lookup import resolve
 from actcli.functions.piecewise import Side
-from actcli.numerics.number_types import NumberType
-from actcli.reports.values import Quantity, report
+from actcli.reports.values import derivative_by, values_report
 
 
 def command(
@@ -20,9 +19,9 @@ def command(
     side: Annotated[Side | None, Option(help="Take the limit from one side.")] = None,
     wrt: Annotated[
         str | None,
-        Option(metavar="PARAM", help="Differentiate by a learned parameter instead of x."),
+        Option(metavar="NAMES", help="Differentiate by these parameters, as in w,b. Default: x."),
     ] = None,
-    dtype: Dtype = None,
+    rounding: Rounding,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -34,17 +33,18 @@ def command(
       actcli grad tanh 0.5 --order 2
       actcli grad relu 0 --side right
       actcli grad prelu -3 --wrt alpha
+      actcli grad '(sigmoid(w*2+b)-1)^2/2:w=0.5:b=0.1' --wrt w,b
 
     At a kink there is no derivative. grad gives PyTorch's conventional value there, or JAX's for
     a name that starts with jax.
     """
     function = resolve(name)
-    quantity = Quantity(function.label, function.f, order, side)
-    if wrt is not None:
-        if side:
-            raise UserError("--side is a limit in x, so it does not go with --wrt.")
-        power = "2" if order == 2 else ""
-        heading = f"d{power}({function.label})/d({wrt.lower()}){power}"
-        quantity = Quantity(function.label, function.with_respect_to(wrt), order, heading=heading)
-    with writing.open() as output, reading.open(values, output) as numbers:
-        output.write(report([quantity], numbers, NumberType(dtype), bare=True))
+    names = [
+        function.parameter_named("wrt", typed.strip())
+        for typed in ("x" if wrt is None else wrt).split(",")
+    ]
+    if side and names != ["x"]:
+        raise UserError("--side is a limit in x, so it does not go with --wrt.")
+    quantities = [derivative_by(name, function, order, side) for name in names]
+    with writing.open() as output, reading.open_for(function, values, output) as numbers:
+        output.write(values_report(quantities, numbers, rounding.precision, bare=True))

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from actcli.analysis.outline import Outline
 from actcli.analysis.points import span
 from actcli.cli.options import Derivatives, Functions, Start, Stop
 from actcli.common import UserError
@@ -53,7 +54,7 @@ def command(
     functions, marks = resolve_all(names), mark or []
     if not all(map(math.isfinite, marks)):
         raise UserError("--mark must be finite.")
-    low, high = span(start, stop, [*marks, *(x for f in functions for x in f.f.breaks(1))])
+    low, high = span(start, stop, [*marks, *(x for f in functions for x in Outline(f.f).breaks(1))])
     chart = curves_chart(functions, derivatives.orders, low, high, marks, grid, title)
     if terminal:
         from actcli.plots.braille import draw

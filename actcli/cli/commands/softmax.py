@@ -2,11 +2,10 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.cli.options import Dtype, PlotFile, Reading, Values, Writing
+from actcli.cli.options import PlotFile, Reading, Rounding, Values, Writing
 from actcli.cli.picture_option import optional_picture
 from actcli.common import UserError
 from actcli.functions.softmax import Sampler
-from actcli.numerics.number_types import NumberType
 from actcli.plots.bars import bars_chart
 from actcli.reports.softmax import Distributions
 
@@ -38,7 +37,7 @@ def command(
         ),
     ] = None,
     plot: PlotFile = None,
-    dtype: Dtype = None,
+    rounding: Rounding,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -63,7 +62,7 @@ def command(
         reading.open(values, output) as numbers,
     ):
         names = None if labels is None else _split(labels)
-        distributions = Distributions(numbers, names, sampler, log, NumberType(dtype))
+        distributions = Distributions(numbers, names, sampler, log, rounding.precision)
         if target is not None:
             report = distributions.loss(target)
         else:

@@ -4,15 +4,15 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
+from actcli.analysis.outline import Outline
 from actcli.analysis.points import span
-from actcli.cli.options import Derivatives, Dtype, Functions, Reading, Start, Stop, Writing
+from actcli.cli.options import Derivatives, Functions, Reading, Rounding, Start, Stop, Writing
 from actcli.common import UserError
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve_all
-from actcli.numerics.number_types import NumberType
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.readers.ranges import read_range
-from actcli.reports.values import Quantity, report
+from actcli.reports.values import Quantity, values_report
 
 
 class Spacing(NamedTuple):
@@ -22,7 +22,9 @@ class Spacing(NamedTuple):
     points: Annotated[int | None, Option(metavar="N", help="Number of rows, ends included.")] = None
 
     def numbers(self, functions: Sequence[Activation]) -> Numbers:
-        start, stop = span(self.start, self.stop, [x for f in functions for x in f.f.breaks(1)])
+        start, stop = span(
+            self.start, self.stop, [x for f in functions for x in Outline(f.f).breaks(1)]
+        )
         step = self.step
         if self == Spacing() and stop - start > 200:  # widened to reach a distant kink
             step = 10.0 ** math.ceil(math.log10((stop - start) / 200))
@@ -39,7 +41,7 @@ def command(
         bool, Option("--every", help="A row for every finite value of a --dtype of up to 16 bits.")
     ] = False,
     derivatives: Derivatives,
-    dtype: Dtype = None,
+    rounding: Rounding,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -53,7 +55,7 @@ def command(
 
     The rows run from -5 to 5 in steps of 1, and further if a kink lies outside.
     """
-    functions, precision = resolve_all(names), NumberType(dtype)
+    functions, precision = resolve_all(names), rounding.precision
     sources = (spacing != Spacing(), at is not None, every, reading.input is not None)
     if sum(sources) > 1:
         raise UserError("the rows come from one of: a range, --at, --every or --input.")
@@ -65,12 +67,12 @@ def command(
             with reading.open([at] if at else None, output) as given:
                 if given.width > 1:
                     raise UserError("a table has one column of x. Pick it with --column.")
-                output.write(report(quantities, given, precision, bare=False))
+                output.write(values_report(quantities, given, precision, bare=False))
             return
         if every:
-            values = precision.every_value()
+            values = precision.input.every_value()
             numbers = Numbers(in_blocks(values), values.shape)
         else:
             numbers = spacing.numbers(functions)
         numbers.blocks = output.track(numbers.blocks, numbers.shape[0])
-        output.write(report(quantities, numbers, precision, bare=False))
+        output.write(values_report(quantities, numbers, precision, bare=False))

@@ -4,6 +4,7 @@ from actcli.functions.activation import Definition
 from actcli.functions.catalogue import (
     clipping,
     exponentials,
+    formulas,
     rectifiers,
     self_gating,
     sigmoidal,
@@ -14,7 +15,7 @@ CLASSIC = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "prelu", "rrelu", 
 
 _DECLARED = {
     entry.name: entry
-    for family in (rectifiers, exponentials, self_gating, softened, sigmoidal, clipping)
+    for family in (rectifiers, exponentials, self_gating, softened, sigmoidal, clipping, formulas)
     for entry in vars(family).values()
     if isinstance(entry, Definition)
 }

@@ -24,10 +24,9 @@ def _ramp(slope: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="Hard sigmoid",
     parameters=(Parameter("slope", "1/6", "slope of the ramp", "positive"),),
-    formula="min(max(slope * x + 1/2, 0), 1)",
-    derivative="slope if |slope * x| < 1/2, else 0",
-    cost="arithmetic",
+    formula="clip(slope * x + 1/2, 0, 1)",
     initialisation="xavier",
     strengths="A gate that opens and closes fully, without an exponential.",
     weaknesses="No gradient off the ramp, and frameworks disagree on the slope.",
@@ -38,9 +37,8 @@ def hard_sigmoid(slope: Fraction) -> Piecewise:
 
 
 @Definition(
-    formula="min(max((x + 1) / 2, 0), 1)",
-    derivative="1/2 if |x| < 1, else 0",
-    cost="arithmetic",
+    title="Sparse sigmoid",
+    formula="clip((x + 1) / 2, 0, 1)",
     initialisation="xavier",
     strengths="Gives probabilities of exactly 0 and 1.",
     weaknesses="No gradient off the ramp.",
@@ -51,10 +49,9 @@ def sparse_sigmoid() -> Piecewise:
 
 
 @Definition(
+    title="Hard tanh",
     parameters=(Parameter("min", "-1", "lowest output"), Parameter("max", "1", "highest output")),
-    formula="x clipped to [min, max]",
-    derivative="1 if min < x < max, else 0",
-    cost="compare",
+    formula="clip(x, min, max)",
     initialisation="xavier",
     strengths="Bounded at the cost of two comparisons.",
     weaknesses="Clipped inputs get no gradient.",
@@ -70,10 +67,9 @@ _DEAD_BAND = Parameter("lambda", "0.5", "half the width of the band that becomes
 
 
 @Definition(
+    title="Hard shrink",
     parameters=(_DEAD_BAND,),
-    formula="x if |x| > lambda, else 0",
-    derivative="1 if |x| > lambda, else 0",
-    cost="compare",
+    formula="x if abs(x) > lambda else 0",
     initialisation="xavier",
     strengths="Zeroes small inputs and leaves the others untouched.",
     weaknesses="The gradient knows nothing of the step at the band's edge.",
@@ -87,10 +83,9 @@ def hard_shrink(band: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="Soft shrink",
     parameters=(_DEAD_BAND,),
-    formula="x - lambda if x > lambda, x + lambda if x < -lambda, else 0",
-    derivative="1 if |x| > lambda, else 0",
-    cost="arithmetic",
+    formula="x - lambda if x > lambda else x + lambda if x < -lambda else 0",
     initialisation="xavier",
     strengths="Zeroes small inputs without a jump: the proximal step of an L1 penalty.",
     weaknesses="Pulls every large input toward 0 by lambda.",
@@ -104,13 +99,12 @@ def soft_shrink(band: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="Threshold",
     parameters=(
         Parameter("theta", "1", "inputs above it pass"),
         Parameter("value", "0", "output for the others"),
     ),
-    formula="x if x > theta, else value",
-    derivative="1 if x > theta, else 0",
-    cost="compare",
+    formula="x if x > theta else value",
     initialisation="he",
     strengths="A ReLU whose cut-off can be placed anywhere.",
     weaknesses="Units can die, and it jumps unless value equals theta.",
@@ -121,10 +115,9 @@ def threshold(theta: Fraction, value: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="Step",
     aliases=("heaviside",),
-    formula="1 if x > 0, else 0",
-    derivative="0 (none at x = 0)",
-    cost="compare",
+    formula="1 if x > 0 else 0",
     initialisation="xavier",
     strengths="A plain yes or no.",
     weaknesses="No gradient anywhere, so backpropagation cannot train it.",

@@ -38,10 +38,9 @@ def _levelling_off(depth: Fraction, rate: Fraction = Fraction(1)) -> Piece:
 
 
 @Definition(
+    title="ELU",
     parameters=(Parameter("alpha", "1", "the left side levels off at -alpha"),),
-    formula="x if x > 0, else alpha * (exp(x) - 1)",
-    derivative="1 if x > 0, else alpha * exp(x)",
-    cost=1,
+    formula="x if x > 0 else alpha * (exp(x) - 1)",
     initialisation="he",
     strengths="With a positive alpha, negative outputs pull the mean activation toward zero.",
     weaknesses="It needs an exponential, and very negative inputs get almost no gradient.",
@@ -52,10 +51,9 @@ def elu(alpha: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="CELU",
     parameters=(Parameter("alpha", "1", "the left side levels off at -alpha", "positive"),),
-    formula="x if x > 0, else alpha * (exp(x / alpha) - 1)",
-    derivative="1 if x > 0, else exp(x / alpha)",
-    cost=1,
+    formula="x if x > 0 else alpha * (exp(x / alpha) - 1)",
     initialisation="he",
     strengths="ELU with a continuous slope for every alpha.",
     weaknesses="It needs an exponential, and very negative inputs get almost no gradient.",
@@ -66,23 +64,22 @@ def celu(alpha: Fraction) -> Piecewise:
 
 
 @Definition(
-    formula="1.0507... * (x if x > 0, else 1.6732... * (exp(x) - 1))",
-    derivative="1.0507... * (1 if x > 0, else 1.6732... * exp(x))",
-    cost=1,
+    title="SELU",
+    formula="scale * (x if x > 0 else alpha * (exp(x) - 1))",
     initialisation="lecun",
     strengths="Draws activations toward mean 0 and variance 1 without a normalisation layer.",
     weaknesses="That holds only with LeCun initialisation, scaled inputs and alpha dropout.",
     uses="Hidden layers of deep, fully connected networks.",
+    constants={"scale": _SELU_SCALE, "alpha": _SELU_ALPHA},
 )
 def selu() -> Piecewise:
     return Piecewise(_levelling_off(_SELU_SCALE * _SELU_ALPHA), Joint(0), line(_SELU_SCALE))
 
 
 @Definition(
+    title="Exponential",
     aliases=("exp",),
     formula="exp(x)",
-    derivative="exp(x)",
-    cost=1,
     initialisation="he",
     strengths="Always positive, and turns sums into products.",
     weaknesses="Values and gradients explode; it overflows float32 beyond x = 88.7.",

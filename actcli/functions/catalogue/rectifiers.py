@@ -14,10 +14,9 @@ def _leaky(alpha: Fraction | int) -> Piecewise:
 
 
 @Definition(
+    title="Linear",
     aliases=("identity",),
     formula="x",
-    derivative="1",
-    cost="none",
     initialisation="xavier",
     strengths="Any real number can come out, and the gradient passes unchanged.",
     weaknesses="Any number of linear layers collapses into one, so depth adds nothing.",
@@ -28,9 +27,8 @@ def linear() -> Piecewise:
 
 
 @Definition(
-    formula="x if x > 0, else 0",
-    derivative="1 if x > 0, else 0",
-    cost="compare",
+    title="ReLU",
+    formula="max(0, x)",
     initialisation="he",
     strengths="Very cheap. Active units pass the gradient unchanged, and outputs are sparse.",
     weaknesses="A unit whose input stays negative stops learning (dying ReLU). "
@@ -42,10 +40,9 @@ def relu() -> Piecewise:
 
 
 @Definition(
+    title="Leaky ReLU",
     parameters=(Parameter("alpha", "0.01", "slope on the left"),),
-    formula="x if x > 0, else alpha * x",
-    derivative="1 if x > 0, else alpha",
-    cost="arithmetic",
+    formula="x if x > 0 else alpha * x",
     initialisation="he",
     strengths="Unless alpha is 0, negative inputs keep a gradient, so units cannot die.",
     weaknesses="alpha must be chosen, and a small one passes very little gradient on the left.",
@@ -61,10 +58,9 @@ def _prelu_by_alpha(alpha: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="PReLU",
     parameters=(Parameter("alpha", "0.25", "slope on the left", learned=_prelu_by_alpha),),
-    formula="x if x > 0, else alpha * x",
-    derivative="1 if x > 0, else alpha",
-    cost="arithmetic",
+    formula="x if x > 0 else alpha * x",
     initialisation="he",
     strengths="The network learns its own slope for negative inputs.",
     weaknesses="The extra parameters can overfit a small data set.",
@@ -75,13 +71,12 @@ def prelu(alpha: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="RReLU",
     parameters=(
         Parameter("lower", "1/8", "smallest slope drawn in training"),
         Parameter("upper", "1/3", "largest slope drawn in training"),
     ),
-    formula="x if x > 0, else (lower + upper) / 2 * x  (its form at inference)",
-    derivative="1 if x > 0, else (lower + upper) / 2",
-    cost="arithmetic",
+    formula="x if x > 0 else (lower + upper) / 2 * x",
     initialisation="he",
     strengths="A slope drawn at random in training acts as a regulariser.",
     weaknesses="Training and inference compute different functions.",
@@ -94,9 +89,8 @@ def rrelu(lower: Fraction, upper: Fraction) -> Piecewise:
 
 
 @Definition(
-    formula="min(max(x, 0), 6)",
-    derivative="1 if 0 < x < 6, else 0",
-    cost="compare",
+    title="ReLU6",
+    formula="clip(x, 0, 6)",
     initialisation="he",
     strengths="Bounded outputs fit fixed-point and low-precision arithmetic.",
     weaknesses="Units can stop learning at either end.",
@@ -107,10 +101,9 @@ def relu6() -> Piecewise:
 
 
 @Definition(
+    title="Squared ReLU",
     aliases=("squared_relu",),
-    formula="x^2 if x > 0, else 0",
-    derivative="2 * x if x > 0, else 0",
-    cost="arithmetic",
+    formula="x^2 if x > 0 else 0",
     initialisation="he",
     strengths="As sparse as ReLU, with a continuous slope.",
     weaknesses="Squaring makes large activations explode, and units can die.",

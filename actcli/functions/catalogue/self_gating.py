@@ -86,9 +86,8 @@ def _silu_by_beta(beta: Fraction) -> Piecewise:
 
 
 @Definition(
-    formula="x * Phi(x), where Phi is the standard normal distribution function",
-    derivative="Phi(x) + x * exp(-x^2 / 2) / sqrt(2 * pi)",
-    cost=1,
+    title="GELU",
+    formula="x * (1 + erf(x / sqrt(2))) / 2",
     initialisation="he",
     strengths="A smooth ReLU that lets slightly negative inputs through.",
     weaknesses="It needs the error function, and several approximations share its name.",
@@ -108,13 +107,12 @@ def gelu() -> Piecewise:
         near = clipped(x, normal.REACH)
         return normal.times_gaussian((2 - DoubleDouble(near) * near) * normal.PEAK, near)
 
-    return Piecewise(Piece(value, slope, curvature))
+    return Piecewise(Piece(value, slope, curvature), root_scale=1)
 
 
 @Definition(
-    formula="x / 2 * (1 + tanh(u)), where u = sqrt(2 / pi) * (x + 0.044715 * x^3)",
-    derivative="(1 + tanh(u)) / 2 + x / 2 * (1 - tanh(u)^2) * u'",
-    cost=1,
+    title="GELU, tanh form",
+    formula="x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))",
     initialisation="he",
     strengths="Stays within 0.0005 of GELU without the error function.",
     weaknesses="Weights trained with one form of GELU give different outputs under another.",
@@ -131,42 +129,40 @@ def gelu_tanh() -> Piecewise:
             lambda x: linear + DoubleDouble(x) * x * thrice,
             lambda x: DoubleDouble(x) * x * six_times,
             reach=25,
-        )
+        ),
+        root_scale=1,
     )
 
 
 @Definition(
+    title="Quick GELU",
     formula="x * sigmoid(1.702 * x)",
-    derivative="s + 1.702 * x * s * (1 - s), where s = sigmoid(1.702 * x)",
-    cost=1,
     initialisation="he",
     strengths="The cheapest of the GELU approximations.",
     weaknesses="It differs from GELU by up to 0.021.",
     uses="Hidden feed-forward layers of CLIP models.",
 )
 def quick_gelu() -> Piecewise:
-    return Piecewise(_swish(Fraction(1.702)))
+    return Piecewise(_swish(Fraction(1.702)), root_scale=1)
 
 
 @Definition(
+    title="SiLU",
     aliases=("swish",),
     parameters=(Parameter("beta", "1", "sharpness of the gate", learned=_silu_by_beta),),
     formula="x * sigmoid(beta * x)",
-    derivative="s + beta * x * s * (1 - s), where s = sigmoid(beta * x)",
-    cost=1,
     initialisation="he",
     strengths="Smooth. As beta grows from 0 it moves from a straight line toward ReLU.",
     weaknesses="It needs an exponential, and its outputs are not sparse.",
     uses="Hidden layers of convolutional networks; the gate of SwiGLU in language models.",
 )
 def silu(beta: Fraction) -> Piecewise:
-    return Piecewise(_swish(beta))
+    return Piecewise(_swish(beta), root_scale=1 / abs(float(beta or 1)))
 
 
 @Definition(
+    title="Mish",
     formula="x * tanh(softplus(x))",
-    derivative="t + x * sigmoid(x) * (1 - t^2), where t = tanh(softplus(x))",
-    cost=3,
     initialisation="he",
     strengths="A smooth ReLU that lets slightly negative inputs through.",
     weaknesses="Costs more than SiLU and behaves much the same.",
@@ -206,14 +202,13 @@ def mish() -> Piecewise:
         factor: Array = 4 * np.where(x > 0, right, left)
         return factor * e * drop
 
-    return Piecewise(Piece(value, slope, curvature))
+    return Piecewise(Piece(value, slope, curvature), root_scale=1)
 
 
 @Definition(
+    title="Hard swish",
     aliases=("hard_silu",),
-    formula="x * min(max(x / 6 + 1/2, 0), 1)",
-    derivative="0 if x <= -3, 1 if x >= 3, else x / 3 + 1/2",
-    cost="arithmetic",
+    formula="0 if x <= -3 else x if x >= 3 else x * (x + 3) / 6",
     initialisation="he",
     strengths="Close to SiLU without an exponential, and easy to quantise.",
     weaknesses="Units can die, and its slope jumps at both kinks.",

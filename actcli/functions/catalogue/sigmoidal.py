@@ -12,10 +12,9 @@ from actcli.numerics.primitives import clipped, sech_squared_times, times_bell, 
 
 
 @Definition(
+    title="Sigmoid",
     aliases=("logistic", "expit"),
     formula="1 / (1 + exp(-x))",
-    derivative="sigmoid(x) * (1 - sigmoid(x))",
-    cost=1,
     initialisation="xavier",
     strengths="Its output reads as a probability, and passes 0.5 exactly where x passes 0.",
     weaknesses="Its small slope shrinks the gradient at every layer. Outputs are all positive.",
@@ -32,9 +31,8 @@ def sigmoid() -> Piecewise:
 
 
 @Definition(
+    title="Tanh",
     formula="(exp(x) - exp(-x)) / (exp(x) + exp(-x))",
-    derivative="1 - tanh(x)^2",
-    cost=1,
     initialisation="xavier",
     strengths="Bounded and centred on zero; small signals pass almost unchanged.",
     weaknesses="Large inputs of either sign get almost no gradient.",
@@ -51,9 +49,8 @@ def tanh() -> Piecewise:
 
 
 @Definition(
-    formula="x / (1 + |x|)",
-    derivative="1 / (1 + |x|)^2",
-    cost="arithmetic",
+    title="Softsign",
+    formula="x / (1 + abs(x))",
     initialisation="xavier",
     strengths="Like tanh without an exponential, and its slope fades more slowly.",
     weaknesses="It still saturates, and needs large inputs to come near its bounds.",
@@ -75,9 +72,8 @@ def softsign() -> Piecewise:
 
 
 @Definition(
+    title="Tanh shrink",
     formula="x - tanh(x)",
-    derivative="tanh(x)^2",
-    cost=1,
     initialisation="xavier",
     strengths="Suppresses small inputs smoothly and passes large ones.",
     weaknesses="Almost flat around 0, so small signals get almost no gradient.",

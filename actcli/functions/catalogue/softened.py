@@ -21,10 +21,9 @@ from actcli.numerics.primitives import (
 
 
 @Definition(
+    title="Softplus",
     parameters=(Parameter("beta", "1", "sharpness of the corner", "positive"),),
     formula="ln(1 + exp(beta * x)) / beta",
-    derivative="sigmoid(beta * x)",
-    cost=2,
     initialisation="he",
     strengths="Smooth and always positive.",
     weaknesses="Costs more than ReLU, and its outputs are not sparse.",
@@ -44,9 +43,8 @@ def softplus(beta: Fraction) -> Piecewise:
 
 
 @Definition(
+    title="Log-sigmoid",
     formula="ln(sigmoid(x))",
-    derivative="sigmoid(-x)",
-    cost=2,
     initialisation="xavier",
     strengths="Gives a log-probability without rounding the probability first.",
     weaknesses="Always negative, which suits hidden layers badly.",
@@ -63,10 +61,9 @@ def log_sigmoid() -> Piecewise:
 
 
 @Definition(
+    title="Squareplus",
     parameters=(Parameter("b", "4", "width of the rounded corner, squared", "0 or more"),),
     formula="(x + sqrt(x^2 + b)) / 2",
-    derivative="(1 + x / sqrt(x^2 + b)) / 2",
-    cost="arithmetic",
     initialisation="he",
     strengths="Like softplus, from arithmetic and one square root.",
     weaknesses="Unless b is 0 it comes near ReLU only slowly.",
@@ -98,9 +95,8 @@ def squareplus(b: Fraction) -> Piecewise:
 
 
 @Definition(
-    formula="0 if x <= -1, x if x >= 1, else (x + 1)^2 / 4",
-    derivative="min(max((x + 1) / 2, 0), 1)",
-    cost="arithmetic",
+    title="Sparse plus",
+    formula="0 if x <= -1 else x if x >= 1 else (x + 1)^2 / 4",
     initialisation="he",
     strengths="Exactly ReLU outside [-1, 1], with a continuous slope.",
     weaknesses="Units can die.",

@@ -32,7 +32,7 @@ DARK = Theme(
     "#16181d", "#eeeeee", "#999999", "#30343c",
     ("#56B4E9", "#E69F00", *_BOTH, "#F0E442", "#D55E00", "#FFFFFF", "#2F84C4"),
 )  # fmt: skip
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 
 
 def draw_panel(
@@ -91,7 +91,9 @@ def _draw_series(axes: Axes, series: Series, panel: Panel, theme: Theme, small: 
         series.x,
         series.drawable(),
         color=colour,
-        linestyle="none" if series.style == "points" else _DASHES[0 if small else lap % 4],
+        linestyle="none"
+        if series.style == "points"
+        else _DASHES[0 if small else lap % len(_DASHES)],
         marker="" if series.style == "line" else ".",
         markersize=4 if series.style == "points" else 7,
         # Each curve is thinner than the one below it, so that shared stretches show both.

@@ -9,6 +9,10 @@ from actcli.writers.formats import Format, Sink
 
 
 def write(report: Report, sink: Sink) -> None:
+    if report.lines is not None:
+        for line in report.lines:
+            sink.send(spelling.delimited(line, line.size, b"\t", sink.digits))
+        return
     if report.bare is None:
         write_delimited(report.table(), b"\t", sink, _plain_text)
         return

@@ -26,7 +26,7 @@ def write(report: Report, sink: Sink) -> None:
             sink.send(b"\n")
         for piece in _rows(screen, drawer):
             sink.send(piece)
-    sink.send(drawer.lines(report.notes))
+    sink.send(Drawer("", None, sink.file.isatty()).lines(report.notes))
 
 
 def _rows(screen: Screen, drawer: Drawer) -> Iterator[bytes]:

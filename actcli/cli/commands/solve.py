@@ -1,0 +1,45 @@
+import math
+from typing import Annotated
+
+import typer
+
+from actcli.analysis.solutions import Solver
+from actcli.cli.options import Function, Start, Stop, Writing
+from actcli.common import UserError, exact_number, quoted
+from actcli.functions.lookup import resolve
+from actcli.reports.solutions import solutions_report
+
+
+def command(
+    name: Function,
+    values: Annotated[list[str], typer.Argument(metavar="Y...", help="The values to reach.")],
+    *,
+    start: Start = None,
+    stop: Stop = None,
+    writing: Writing,
+) -> None:
+    """Find every x at which a function takes a value.
+
+    \b
+    Examples:
+      actcli solve sigmoid 0.9
+      actcli solve "silu'" 0
+      actcli solve 'sin(x)' 0.5 --from 0 --to 10
+
+    It searches the whole line, unless you give a range. Where the function is flat, a solution is
+    an interval. If a value is never reached, it exits with 1.
+    """
+    function, targets = resolve(name), []
+    for text in values:
+        if (y := exact_number(text)) is None:
+            raise UserError(f"{quoted(text)} is not a finite number.")
+        targets.append(y)
+    low, high = -math.inf if start is None else start, math.inf if stop is None else stop
+    if not low < high:
+        raise UserError(f"--from ({low:g}) must be below --to ({high:g}).")
+    solver = Solver(function.f, low, high)
+    with writing.open() as output:
+        found = [(y, solver.solutions(y)) for y in targets]
+        output.write(solutions_report(function.label, solver, found))
+    if not all(intervals for _, intervals in found):
+        raise typer.Exit(1)

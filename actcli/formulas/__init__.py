@@ -1,0 +1,1 @@
+"""The formula language: the tree, its parser, derivatives, evaluation and printing."""

@@ -1,0 +1,81 @@
+"""Finds what a name under a framework's prefix means."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from actcli.common import UserError, folded_name, quoted, suggestion
+from actcli.functions.catalogue import NAMES
+from actcli.functions.frameworks.meaning import Meaning, written
+from actcli.functions.frameworks.names import FRAMEWORKS
+
+__all__ = ["FRAMEWORKS", "Meaning", "all_names", "hint", "meaning_of"]
+
+
+def all_names() -> Iterator[tuple[str, Meaning]]:
+    for framework, meanings in FRAMEWORKS.items():
+        for name, meaning in meanings.items():
+            yield f"{framework}.{name}", meaning
+
+
+def meaning_of(path: str) -> tuple[str, Meaning]:
+    """The full name too, which has a module only where that changes the meaning."""
+    prefix, *between, name = path.split(".")
+    framework = _match(prefix, FRAMEWORKS)
+    if not framework:
+        # A prefix as short as F or nn would match a framework by chance.
+        near = suggestion(prefix, FRAMEWORKS) if len(prefix) > 2 else ""
+        raise UserError(
+            f"unknown framework {quoted(prefix)}.{near} The frameworks are {', '.join(FRAMEWORKS)}."
+        )
+    meanings = FRAMEWORKS[framework]
+    if between:
+        name = _in_module(framework, ".".join([framework, *between]), name)
+    found = _known(name, meanings, framework)
+    return f"{framework}.{found}", meanings[found]
+
+
+def _in_module(framework: str, typed: str, name: str) -> str:
+    from actcli.functions.frameworks.modules import MODULES
+
+    if module := _match(typed, MODULES):
+        return MODULES[module][_known(name, MODULES[module], module)]
+    known = ", ".join(each for each in MODULES if each.startswith(f"{framework}."))
+    advice = f"Its modules are {known}." if known else f"Write {framework}.NAME."
+    raise UserError(f"actcli knows no module {quoted(typed)} in {framework}. {advice}")
+
+
+def _match(typed: str, known: Collection[str]) -> str | None:
+    """The exact spelling goes first: keras.LeakyReLU and keras.leaky_relu differ."""
+    if typed in known:
+        return typed
+    return next((name for name in known if folded_name(name) == folded_name(typed)), None)
+
+
+def _known(typed: str, names: Collection[str], place: str) -> str:
+    if found := _match(typed, names):
+        return found
+    near = suggestion(typed, names).replace("'", f"'{place}.", 1)
+    raise UserError(f"actcli knows no {quoted(typed)} in {place}.{near}")
+
+
+def hint(function: str, parameter: str, value: str) -> str:
+    """A sentence for a framework's parameter that was given to a name of the catalogue."""
+    for full_name, meaning in all_names():
+        entry = NAMES.get((meaning.spelling or "").partition(":")[0])
+        name = _match(parameter, meaning.parameters)
+        if entry and entry.name == function and name:
+            with suppress(UserError):  # another framework may take this value
+                return _advice(full_name, meaning, name, value)
+    return ""
+
+
+def _advice(full_name: str, meaning: Meaning, name: str, value: str) -> str:
+    """The other parameters stay open, since a default could replace what the user means."""
+    target = meaning.parameters[name]
+    others = {own: "VALUE" for here, own in meaning.shaping_names().items() if here != target}
+    spelling = meaning.spelled(full_name, {name: value}) if value else ""
+    advice = written(full_name, {name: value or "VALUE", **others})
+    is_settled = not others and spelling.partition(":")[0] in NAMES
+    return f" With its framework's prefix, write {advice}" + f", which is {spelling}" * is_settled
