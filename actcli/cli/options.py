@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from actcli.common import UserError, counted, quoted
 from actcli.functions.activation import Activation
-from actcli.numerics.number_types import NumberType, Precision, TypeName
+from actcli.numerics.number_types import Precision, number_type
 from actcli.readers.arguments import read_arguments
 from actcli.readers.cells import CellReader
 from actcli.readers.numbers import Hints, Numbers
@@ -36,7 +36,7 @@ Values = Annotated[
     ),
 ]
 Dtype = Annotated[
-    TypeName | None,
+    str | None,
     Option(
         "--dtype",
         metavar="TYPE",
@@ -65,8 +65,8 @@ class Rounding(NamedTuple):
 
     @property
     def precision(self) -> Precision:
-        number_type = NumberType(self.dtype)
-        return Precision(number_type, number_type, self.exact)
+        given = number_type(self.dtype)
+        return Precision(given, given, self.exact)
 
 
 class Derivatives(NamedTuple):

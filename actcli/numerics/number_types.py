@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from actcli.common import ArgumentError, Array
+from actcli.common import ArgumentError, Array, quoted
 
-TypeName: TypeAlias = Literal[
-    "float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"
-]
-
-TYPE_NAMES = get_args(TypeName)
+TYPE_NAMES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
+_SHORT_NAMES = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
+TYPE_SPELLINGS = (*TYPE_NAMES, *_SHORT_NAMES)
 # Keeping these alone rounds a float64 down to a power of two.
 _EXPONENT_BITS = 0x7FF0_0000_0000_0000
 
@@ -36,6 +34,15 @@ class NumberType:
         self.largest, self.epsilon = float(self._info.max), float(self._info.eps)
         self.smallest_normal = float(self._info.smallest_normal)
         self.overflow = self.largest if self.name.endswith("fn") else np.inf
+
+    @property
+    def numpy(self) -> np.dtype[Any]:
+        found: np.dtype[Any] = np.dtype(self._type)
+        return found
+
+    def from_bits(self, patterns: np.ndarray) -> Array:
+        values: Array = patterns.astype(f"u{self.numpy.itemsize}").view(self._type).astype(float)
+        return values
 
     def ulp(self, values: Array) -> Array:
         """The spacing of the type's numbers around each value."""
@@ -110,6 +117,16 @@ class Precision(NamedTuple):
     @property
     def accuracy(self) -> NumberType | Literal["usual"]:
         return self.output if self.is_exact or self.is_narrow else "usual"
+
+
+def number_type(text: str | None, argument: str = "dtype") -> NumberType:
+    """As a user spells it. None is float64."""
+    name = (text or "float64").lower()
+    if name not in TYPE_SPELLINGS:
+        raise ArgumentError(
+            argument, f"must be one of {', '.join(TYPE_NAMES)}, not {quoted(name)}."
+        )
+    return NumberType(_SHORT_NAMES.get(name, name))
 
 
 def nearest_float(value: Fraction) -> float:

@@ -7,7 +7,7 @@ from actcli.cli.options import Dtype, Function, Order, PlotFile, Reading, Writin
 from actcli.cli.picture_option import optional_picture
 from actcli.common import UserError
 from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import NumberType
+from actcli.numerics.number_types import number_type
 from actcli.plots.errors import errors_chart
 from actcli.reports.verdict import verdict_report
 
@@ -45,7 +45,7 @@ def command(
         pairs = numbers.as_pairs()
         if not (dtype or numbers.dtype):
             raise UserError("an ulp depends on the kernel's type. Name it, as in --dtype float32.")
-        precision = NumberType(dtype or numbers.dtype)
+        precision = number_type(dtype or numbers.dtype)
         check = KernelCheck(function.f, order, precision, max_ulp, keep_profile=plot is not None)
         for block in pairs.rows():
             check.add(block)

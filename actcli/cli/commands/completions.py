@@ -7,6 +7,7 @@ from actcli.cli import parsing
 from actcli.functions.catalogue import NAMES
 from actcli.functions.frameworks import FRAMEWORKS
 from actcli.functions.lookup import is_softmax
+from actcli.numerics.number_types import TYPE_SPELLINGS
 from actcli.writers.files import destination
 
 
@@ -65,6 +66,7 @@ def _add(parser: argparse.ArgumentParser, slots: list[parsing.Slot], extra: list
                 parser.add_argument(flag, action="store_true", help=text)
             continue
         choices = functions if "FN" in slot.metavar else slot.choices or None
+        choices = TYPE_SPELLINGS if slot.metavar == "TYPE" else choices
         action: Any = parser.add_argument(
             *(slot.flags or [f"argument{position + 1}"]),
             nargs="*" if slot.arity == "many" else None,

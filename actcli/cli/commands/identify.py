@@ -1,6 +1,6 @@
 from actcli.analysis.identification import rank
 from actcli.cli.options import Dtype, Reading, Writing
-from actcli.numerics.number_types import NumberType
+from actcli.numerics.number_types import number_type
 from actcli.reports.identification import identification_report
 
 
@@ -16,5 +16,5 @@ def command(*, dtype: Dtype = None, writing: Writing, reading: Reading) -> None:
     unless --dtype names it.
     """
     with writing.open() as output, reading.open(None, output) as numbers:
-        fits = rank(numbers.as_pairs().gathered(), NumberType(dtype) if dtype else None)
+        fits = rank(numbers.as_pairs().gathered(), number_type(dtype) if dtype else None)
         output.write(identification_report(fits))
