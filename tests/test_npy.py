@@ -6,7 +6,7 @@ import pytest
 from conftest import shell
 from numpy.testing import assert_array_equal
 
-from actcli.readers import npy
+from actcli.readers import binary, npy
 
 
 def saved(array, **options):
@@ -21,7 +21,8 @@ def saved(array, **options):
 @pytest.mark.parametrize("dtype", ["<f8", ">f4", "f2", "i1", "u8"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_any_shape_type_and_order(cli, monkeypatch, shape, dtype, order):
-    for size in ("_READ_VALUES", "_BAND_VALUES", "_MAPPED_VALUES"):
+    monkeypatch.setattr(binary, "_READ_VALUES", 8)
+    for size in ("_BAND_VALUES", "_MAPPED_VALUES"):
         monkeypatch.setattr(npy, size, 8)
     values = np.arange(np.prod(shape)).reshape(shape).astype(dtype, order=order)
     Path("in.npy").write_bytes(saved(values))

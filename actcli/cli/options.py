@@ -109,7 +109,12 @@ class Writing(NamedTuple):
 class Reading(NamedTuple):
     input: Annotated[
         str | None,
-        Option("--input", "-i", metavar="FILE", help="Read text or .npy; - is standard input."),
+        Option(
+            "--input",
+            "-i",
+            metavar="FILE",
+            help="Read text or .npy, a tensor as FILE:KEY, or FILE.bin:TYPE; - is standard input.",
+        ),
     ] = None
     column: Annotated[
         list[str] | None,
@@ -142,9 +147,18 @@ class Reading(NamedTuple):
     ] = None
 
     @contextmanager
-    def open(self, values: Sequence[str] | None, output: Output) -> Iterator[Numbers]:
-        """The arguments if there are any, else the file, else standard input."""
-        reader, hints = CellReader(grouped=self.decimal is not None), self._hints()
+    def open(
+        self,
+        values: Sequence[str] | None,
+        output: Output,
+        dtype: str | None = None,
+        track: bool = True,
+    ) -> Iterator[Numbers]:
+        """The arguments if there are any, else the file, else standard input.
+
+        `dtype` is the type of bit patterns, and `track` asks for a progress bar.
+        """
+        reader, hints = CellReader(self.decimal is not None, dtype), self._hints()
         if values and list(values) != ["-"]:
             if self.input or self.column:
                 raise UserError("give numbers either as arguments or with --input, not both.")
@@ -152,10 +166,11 @@ class Reading(NamedTuple):
                 raise UserError("numbers as arguments take only --delimiter and --decimal.")
             yield read_arguments(values, hints, reader)
         else:
-            from actcli.readers.files import read_file
+            from actcli.readers.files import path_and_key, read_file
             from actcli.readers.stream import Stream
 
-            stream = Stream(self.input)
+            path, key = path_and_key(self.input)
+            stream = Stream(path)
             with stream.file:
                 if self.input is None and not values and stream.file.isatty():
                     raise UserError(
@@ -167,21 +182,32 @@ class Reading(NamedTuple):
                         f"{stream.name} is also the output, and would feed on itself. "
                         "Use -o, which may replace the input."
                     )
-                numbers = read_file(stream, hints, reader)
-                numbers.blocks = output.track(numbers.blocks, stream.share_read)
+                numbers = read_file(stream, key, hints, reader)
+                if track:
+                    numbers.blocks = output.track(numbers.blocks, stream.share_read)
                 yield numbers
         if missing := reader.tally["missing"]:
             say("note", f"{counted(missing, 'missing value')} read as nan.")
         if empty := reader.tally["empty"]:
             say("note", f"{counted(empty, 'empty row')} skipped, so later results stand higher up.")
 
+    def open_beside(
+        self, source: str, output: Output, dtype: str | None
+    ) -> AbstractContextManager[Numbers]:
+        """A further input, with the same options for text."""
+        return self._replace(input=source, column=None).open(None, output, dtype, track=False)
+
     @contextmanager
     def open_for(
-        self, function: Activation, values: Sequence[str] | None, output: Output
+        self,
+        function: Activation,
+        values: Sequence[str] | None,
+        output: Output,
+        dtype: str | None = None,
     ) -> Iterator[Numbers | None]:
         """None for a formula without x, which reads nothing."""
         if function.f.has_x:
-            with self.open(values, output) as numbers:
+            with self.open(values, output, dtype) as numbers:
                 yield numbers
         elif values or self != Reading():
             raise UserError(

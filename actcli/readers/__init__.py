@@ -1,1 +1,1 @@
-"""Numbers in: arguments, ranges, text and .npy, as blocks of float64."""
+"""Numbers in: arguments, ranges, text and tensor files, as blocks of float64."""

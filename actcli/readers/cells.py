@@ -6,12 +6,14 @@ import re
 import struct
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 import orjson
 
 from actcli.common import Array, exact_number, quoted
+from actcli.numerics.number_types import number_type
 
 # Spreadsheet errors look like comments. Some languages rename them.
 _SHEET_WORDS = (
@@ -27,17 +29,18 @@ _TYPOGRAPHIC = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "�
 _DECIMAL_COMMA = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:[eE][-+]?\d+)?"
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+"
 _PLAIN = r"(?ai)[-+]?(?:inf(?:inity)?|nan|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
+_BIT_PATTERN = r"(?ai)0x[\da-f]+u?"
 _WITH_COMMA = rf"{_DECIMAL_COMMA}|{_THOUSANDS}\.\d+|(?=.*,0\d\d){_THOUSANDS}"
 # What was meant as a value, or is no name, and so is never a header. R heads its columns [,1].
 _ATTEMPT = r"(?is)(?!\[,\d+\])[\W_]*\d.*|.*\.\d.*|true|false|[^\w%°]*"
 
 
 class BadCell(Exception):
-    def __init__(self, index: int, text: str) -> None:
-        self.index, self.text = index, text
+    def __init__(self, index: int, text: str, advice: str = ".") -> None:
+        self.index, self.text, self.advice = index, text, advice
 
     def complaint(self) -> str:
-        advice = "."
+        advice = self.advice
         if self.text in ("...", "…"):
             advice = ": the array was cut short when it was printed. Save it whole, as .npy or CSV."
         elif re.fullmatch(r"[-+]?[\d.,]*\d", self.text):
@@ -48,7 +51,8 @@ class BadCell(Exception):
 class CellReader:
     """Converts cells to numbers. `tally` counts the missing ones, and the empty rows."""
 
-    def __init__(self, grouped: bool = False) -> None:
+    def __init__(self, grouped: bool = False, dtype: str | None = None) -> None:
+        self.dtype = dtype  # as the user named it: the type of bit patterns
         self.tally: Counter[str] = Counter()
         self.grouped = grouped  # whether the other mark is known to separate thousands
 
@@ -74,11 +78,21 @@ class CellReader:
         """Cells whose decimal mark is a point."""
         import fastnumbers
 
+        if self.dtype and cells and cells[0].lstrip()[:2].lower() == b"0x":
+            with suppress(ValueError):  # not all are plain patterns, so each gets a look
+                if b"".join(cells).lower().count(b"0x") == len(cells):
+                    return self._from_bits([int(cell, 16) for cell in cells])
+
         def unusual(cell: bytes) -> float:
             text = tidied(cell.decode(errors="replace"))
             if _is_missing(text):
                 self.tally["missing"] += 1
                 return np.nan
+            if re.fullmatch(_BIT_PATTERN, text):
+                try:
+                    return float(self._from_bits([int(text.rstrip("uU"), 16)])[0])
+                except ValueError as error:
+                    raise BadCell(cells.index(cell), text, str(error)) from None
             if re.fullmatch(rf"{_THOUSANDS}(?:\.\d*)?", text):
                 self.grouped = self.grouped or "." in text
                 text = text.replace(",", "") if self.grouped else text
@@ -89,6 +103,16 @@ class CellReader:
 
         values: Array = fastnumbers.try_array(cells, on_fail=unusual)
         return values
+
+    def _from_bits(self, patterns: list[int]) -> Array:
+        if self.dtype is None:
+            raise ValueError(" without a type. For a bit pattern, name one, as in --dtype float16.")
+        stored = number_type(self.dtype)
+        bits = 8 * stored.numpy.itemsize
+        if min(patterns) < 0 or max(patterns) >> bits:
+            raise ValueError(f": a bit pattern of {stored.name} has {bits} bits.")
+        with np.errstate(invalid="ignore"):  # a signalling NaN
+            return stored.from_bits(np.array(patterns, np.uint64))
 
 
 def _is_missing(text: str) -> bool:
@@ -121,6 +145,7 @@ def kind(cell: str) -> Literal["number", "missing", "attempt", "word"]:
     if (
         re.fullmatch(_WITH_COMMA if "," in text else _PLAIN, text)
         or _unusual_number(text) is not None
+        or re.fullmatch(_BIT_PATTERN, text)
     ):
         return "number"
     if _is_missing(text):

@@ -76,7 +76,7 @@ def _with_newlines(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
         if nul:
             raise UserError(
                 f"{source} is a binary file (it holds NUL bytes), not text or .npy. "
-                "Save it as CSV or with numpy.save; UTF-16 may need --encoding utf-16-le."
+                "Raw numbers are read as FILE.bin:TYPE; UTF-16 may need --encoding utf-16-le."
             )
         last = chunk[-1:] or last
     if last not in b"\r\n":

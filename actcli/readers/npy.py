@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -11,43 +12,77 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from actcli.common import Array, UserError
+from actcli.numerics.number_types import TYPE_NAMES
+from actcli.readers.binary import Bytes, count_of, pieces, stored_type, truncated, widened
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.readers.stream import Stream
 
-_READ_VALUES = 1 << 17
+_MAX_HEADER_BYTES = 1 << 16
 _BAND_VALUES = 1 << 21
 _MAPPED_VALUES = 1 << 19
 _Box = tuple[slice, ...]
 
 
-def read_npy(stream: Stream) -> Numbers:
-    shape, fortran_order, dtype = _header(stream)
+def read_npy(stream: Bytes, meant: str | None, insist: bool = False) -> Numbers:
+    """`meant` names the type of values that the header leaves open; with `insist`, of all."""
+    shape, fortran_order, dtype = _header(stream, meant)
+    if insist and (named := stored_type(meant or "")) is not None and named.name != dtype.name:
+        if dtype.kind not in "iu" or dtype.itemsize != named.itemsize or not dtype.isnative:
+            raise UserError(f"{stream.name} holds {dtype.name}, not {named.name}.")
+        dtype = named
     if dtype.hasobject:
         raise UserError(
             f"{stream.name} holds pickled Python objects, which actcli never loads. "
             "Save an array of numbers."
         )
-    if dtype.kind not in "fiu":
+    if dtype.kind not in "fiu" and dtype.name not in TYPE_NAMES:
         raise UserError(
             f"{stream.name} holds {dtype} values, not real numbers. "
             "Convert them first, with array.astype('float32')."
         )
-    count = math.prod(shape)
-    if count <= 0 or min(shape, default=1) < 0:
-        raise UserError(f"{stream.name} holds no numbers: its shape is {shape}.")
-    if stream.size is not None:
-        spare = stream.size - stream.file.tell() - count * dtype.itemsize
-        if spare:
-            raise _truncated(stream, shape) if spare < 0 else _overlong(stream)
+    size = count_of(shape, stream.name) * dtype.itemsize
+    if (left := stream.left()) is not None and left != size:
+        raise truncated(stream.name, shape) if left < size else _overlong(stream)
     if fortran_order and len(shape) > 1:
         blocks = _transposed(stream, shape, dtype)
     else:
-        blocks = (_as_float64(np.frombuffer(data, dtype)) for data in _data(stream, shape, dtype))
-    return Numbers(blocks, shape, dtype=dtype.name if dtype.char in "efd" else None)
+        blocks = (widened(data, dtype) for data in _data(stream, shape, dtype))
+    return Numbers(blocks, shape, stored=dtype.name)
 
 
-def _header(stream: Stream) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    file: Any = stream
+def describe_npy(stream: Bytes, meant: str | None) -> str:
+    shape, _, dtype = _header(stream, meant)
+    return f"{shape} {dtype.name}"
+
+
+def _header(stream: Bytes, meant: str | None) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """NumPy saves the types of ml_dtypes, which JAX uses, as so many bytes without a name."""
+    file = _HeaderFile(stream)
+    shape, fortran_order, dtype = _parsed(file, stream)
+    if dtype.kind == "V" and dtype.names is None and dtype.itemsize in (1, 2):
+        usual = "bfloat16" if dtype.itemsize == 2 else "float8_e4m3fn"
+        for name in ["float8_e5m2"] if file.is_e5m2 else [meant or "", usual]:
+            named = stored_type(name)
+            if named is not None and named.name != "float16" and named.itemsize == dtype.itemsize:
+                return shape, fortran_order, named
+    return shape, fortran_order, dtype
+
+
+class _HeaderFile:
+    """Lets NumPy parse the header of a float8_e5m2, whose code it writes but does not know."""
+
+    def __init__(self, stream: Bytes) -> None:
+        self._stream, self.is_e5m2 = stream, False
+
+    def read(self, count: int) -> bytes:
+        if count > _MAX_HEADER_BYTES:
+            raise ValueError(count)
+        data, found = re.subn(rb"'[<|]f1'", b"'|V1'", self._stream.read(count))
+        self.is_e5m2 |= bool(found)
+        return data
+
+
+def _parsed(file: Any, stream: Bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             version = npy_format.read_magic(file)
@@ -63,39 +98,27 @@ def _header(stream: Stream) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     )
 
 
-def _truncated(stream: Stream, shape: tuple[int, ...]) -> UserError:
-    return UserError(f"{stream.name} is truncated: it ends before its shape {shape} is filled.")
-
-
-def _overlong(stream: Stream) -> UserError:
+def _overlong(stream: Bytes) -> UserError:
     return UserError(f"{stream.name} goes on after its array ends. Save one array per file.")
 
 
-def _as_float64(values: np.ndarray[Any, Any]) -> Array:
-    return values.astype(np.float64, copy=False)
-
-
-def _data(stream: Stream, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Iterator[bytes]:
-    count = math.prod(shape)
-    for start in range(0, count, _READ_VALUES):
-        size = min(_READ_VALUES, count - start) * dtype.itemsize
-        if len(data := stream.read(size)) < size:
-            raise _truncated(stream, shape)
-        yield data
+def _data(stream: Bytes, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Iterator[bytes]:
+    yield from pieces(stream, shape, dtype)
     if stream.read(1):
         raise _overlong(stream)
 
 
-def _transposed(stream: Stream, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Iterator[Array]:
-    """Row order from column order. A pipe cannot seek, so it goes to a temporary file first."""
+def _transposed(stream: Bytes, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Iterator[Array]:
+    """Row order from column order. What cannot be mapped goes to a temporary file first."""
     import tempfile
 
     with tempfile.TemporaryFile() as spool:
-        file: Any = stream.file
-        if stream.size is None:
+        file: Any = spool
+        if isinstance(stream, Stream) and stream.size is not None:
+            file = stream.file
+        else:
             spool.writelines(_data(stream, shape, dtype))
             spool.seek(0)
-            file = spool
         offset = file.tell()
         for box in _tiles(tuple(slice(0, size) for size in shape), shape, _BAND_VALUES):
             band = np.empty([side.stop - side.start for side in box])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError
+from actcli.numerics.number_types import TYPE_NAMES
 from actcli.readers.columns import listing, pick
 
 MAX_ROW_VALUES = 5_000_000
@@ -39,12 +40,19 @@ class Numbers:
         blocks: Iterable[Array],
         shape: tuple[int, ...],
         names: Sequence[str] | None = None,
-        dtype: str | None = None,
+        stored: str | None = None,
+        is_raw: bool = False,
     ) -> None:
         self.blocks = blocks
         self.shape = shape  # the first length is -1 while it is unknown
         self.names = names
-        self.dtype = dtype  # the floating-point type that it was stored in, if any
+        self.stored = stored  # NumPy's name for the type in the file; None for text
+        self.is_raw = is_raw  # flat only because its file keeps no shape
+
+    @property
+    def dtype(self) -> str | None:
+        """The floating-point type that it was stored in, if any."""
+        return self.stored if self.stored in TYPE_NAMES else None
 
     @property
     def is_vector(self) -> bool:
@@ -85,14 +93,14 @@ class Numbers:
         outer = self.shape if self.is_vector else self.shape[:-1]
         shape = outer if len(picks) == 1 else (*outer, len(picks))
         blocks = (rows[:, picks].reshape(-1) for rows in self.rows())
-        return Numbers(blocks, shape, dtype=self.dtype)
+        return Numbers(blocks, shape, stored=self.stored)
 
     def as_pairs(self) -> Numbers:
         """x and an output, in that order unless the header says otherwise."""
         if self.width != 2:
             advice = f"Pick them with --column X,Y. {listing(self.names, self.width)}"
             if self.is_vector or self.shape[0] == 2:
-                advice = "In NumPy: np.stack([x, y], axis=1)."
+                advice = "Name each with --x and --y, or in NumPy: np.stack([x, y], axis=1)."
             raise UserError(
                 f"the input needs two columns, x and the output, but has {self.width:,}. {advice}"
             )

@@ -32,8 +32,9 @@ class Stream:
     def __init__(self, path: str | None) -> None:
         """None and "-" are standard input."""
         self.name = "standard input" if path in (None, "-") else path or "''"
+        self.path = None if path == "-" else path
         try:
-            self.file = FileIO(0, closefd=False) if path is None or path == "-" else FileIO(path)
+            self.file = FileIO(0, closefd=False) if self.path is None else FileIO(self.path)
         except OSError as error:
             raise UserError(f"cannot read {self.name}: {error.strerror}.") from None
         status = os.fstat(self.file.fileno())
@@ -48,6 +49,18 @@ class Stream:
 
     def share_read(self) -> float | None:
         return self.file.tell() / self.size if self.size else None
+
+    def left(self) -> int | None:
+        return None if self.size is None else self.size - self.file.tell() + len(self._ahead)
+
+    def head(self, count: int) -> bytes:
+        """The next bytes of a file, without using them up. Nothing of a pipe, which may be live."""
+        if self.size is None:
+            return b""
+        position = self.file.tell()
+        data = self._ahead + self._some(count)
+        self.file.seek(position)
+        return data[:count]
 
     def _some(self, count: int) -> bytes:
         """Nothing only at the end, also where the descriptor does not block."""

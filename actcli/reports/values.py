@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from actcli.functions.curve import Curve
 from actcli.functions.lookup import primed
 from actcli.functions.piecewise import Side
 from actcli.numerics.number_types import Precision
+from actcli.readers.aligned import Block, Feed, side_by_side
 from actcli.readers.numbers import Numbers
 from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, View, objects
 
@@ -32,8 +33,8 @@ class Quantity(NamedTuple):
     def name(self) -> str:
         return self.heading or primed(self.label, self.order)
 
-    def stored(self, x: Array, precision: Precision) -> Array:
-        return self.f(x, self.order, self.side, precision.accuracy)
+    def stored(self, x: Array, precision: Precision, each: Mapping[str, Array]) -> Array:
+        return self.f(x, self.order, self.side, precision.accuracy, each)
 
 
 def derivative_by(name: str, function: Activation, order: int, side: Side | None) -> Quantity:
@@ -44,43 +45,61 @@ def derivative_by(name: str, function: Activation, order: int, side: Side | None
 
 
 def values_report(
-    quantities: Sequence[Quantity], numbers: Numbers | None, precision: Precision, bare: bool
+    quantities: Sequence[Quantity],
+    numbers: Numbers | None,
+    precision: Precision,
+    bare: bool,
+    each: Mapping[str, Feed] | None = None,
 ) -> Report:
     """With `bare`, the results can also be written alone, in the input's shape.
 
-    Without numbers there is one row, and no x.
+    Without numbers there is one row, and no x. `each` gives parameters a value for each x.
     """
     shows_x = numbers is not None
     numbers = numbers or Numbers([np.zeros(1)], (1,))
+    feeds = each or {}
 
-    def results(given: Array) -> list[Array]:
-        x = precision.input.rounded(given)
-        return [*[x] * shows_x, *(quantity.stored(x, precision) for quantity in quantities)]
+    def aligned(blocks: Iterable[Array]) -> Iterator[Block]:
+        return side_by_side(blocks, None, feeds)
+
+    def results(block: Block) -> list[Array]:
+        x = precision.input.rounded(block.x)
+        settings = [values.reshape(x.shape) + 0.0 for values in block.each.values()]
+        return [
+            *[x] * shows_x,
+            *settings,
+            *(q.stored(x, precision, block.each) for q in quantities),
+        ]
 
     def table() -> Table:
-        rows = numbers.rows(BLOCK_VALUES // (1 + len(quantities)))
+        rows = numbers.rows(BLOCK_VALUES // (1 + len(feeds) + len(quantities)))
+        headings = [*feeds, *(quantity.name for quantity in quantities)]
         if numbers.width == 1:
-            names = [*["x"] * shows_x, *(quantity.name for quantity in quantities)]
+            names = [*["x"] * shows_x, *headings]
         else:
             inputs = numbers.names or [f"x{n + 1}" for n in range(numbers.width)]
-            names = [*inputs, *(f"{q.name}({name})" for q in quantities for name in inputs)]
-        return Table(names, (results(block + 0.0) for block in rows))  # no negative zero
+            names = [*inputs, *(f"{heading}({name})" for heading in headings for name in inputs)]
+        return Table(
+            names, map(results, aligned(block + 0.0 for block in rows))
+        )  # no negative zero
 
     def screen() -> Screen:
         return Screen(
-            _numbered(numbers), lambda batch: _view(batch, quantities, numbers, precision, shows_x)
+            _numbered(aligned(numbers.blocks)),
+            lambda batch: _view(batch, quantities, numbers, precision, shows_x, list(feeds)),
         )
 
-    def alone(given: Array) -> Array:
-        first, *others = results(given)[shows_x:]
+    def alone(block: Block) -> Array:
+        first, *others = results(block)[-len(quantities) :]
         return np.column_stack([first, *others]).reshape(-1) if others else first
 
     def result_blocks() -> Iterator[Array]:
-        if math.prod(numbers.shape) < _WORTH_THREADS:
-            return map(alone, numbers.blocks)
+        # A parameter may come from a text, whose reader forks: that is not safe beside threads.
+        if feeds or math.prod(numbers.shape) < _WORTH_THREADS:
+            return map(alone, aligned(numbers.blocks))
         from actcli.numerics.parallel import parallel_map
 
-        return parallel_map(alone, numbers.blocks)
+        return parallel_map(lambda x: alone(Block(x, None, {})), numbers.blocks)
 
     shape = numbers.shape if len(quantities) == 1 else (*(numbers.shape or [1]), len(quantities))
     return Report(
@@ -88,11 +107,11 @@ def values_report(
     )
 
 
-def _numbered(numbers: Numbers) -> Iterator[Batch]:
+def _numbered(blocks: Iterable[Block]) -> Iterator[Batch]:
     count = 0
-    for block in numbers.blocks:
-        yield [np.arange(count, count + block.size), block]
-        count += block.size
+    for x, _, each in blocks:
+        yield [np.arange(count, count + x.size), x, *each.values()]
+        count += x.size
 
 
 def _view(
@@ -101,20 +120,23 @@ def _view(
     numbers: Numbers,
     precision: Precision,
     shows_x: bool,
+    parameters: Sequence[str],
 ) -> View:
     """A line per value, also for a matrix, so that each result stands beside its x."""
-    positions, given = batch
+    positions, given, *settings = batch
+    each = dict(zip(parameters, settings, strict=True))
     x = precision.input.rounded(given)
-    shown: list[tuple[str, Column]] = [("x", x)] if shows_x else []
+    shown: list[tuple[str, Column]] = [("x", x), *each.items()] if shows_x else []
     if numbers.width > 1:
         rows, places = np.divmod(positions, numbers.width)
         names = objects(numbers.names[i] for i in places) if numbers.names else places + 1
         shown[:0] = [("row", rows + 1), ("column", names)]
     footnotes: dict[tuple[int, int], str] = {}
     for quantity in quantities:
-        footnotes |= {(row, len(shown)): note for row, note in _breaks(quantity, x)}
-        stored = quantity.stored(x, precision)
-        true = quantity.f(x, quantity.order, quantity.side) if precision.is_narrow else stored
+        if not each:  # else the kinks differ from row to row
+            footnotes |= {(row, len(shown)): note for row, note in _breaks(quantity, x)}
+        stored = quantity.stored(x, precision, each)
+        true = quantity.stored(x, Precision(), each) if precision.is_narrow else stored
         shown += rounding_columns(quantity.name, stored, true, precision, given)
     return View([name for name, _ in shown], [column for _, column in shown], footnotes)
 

@@ -1,5 +1,5 @@
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
-from actcli.functions.lookup import resolve
+from actcli.cli.sources import With, open_parameters, resolve_with
 from actcli.reports.values import Quantity, values_report
 
 
@@ -7,6 +7,7 @@ def command(
     name: Function,
     values: Values = None,
     *,
+    parameters: With = None,
     rounding: Rounding,
     writing: Writing,
     reading: Reading,
@@ -20,9 +21,16 @@ def command(
       actcli eval 'log(1+exp(x))' -40 800
       actcli eval sigmoid 1 --dtype bfloat16
       actcli eval gelu -i inputs.npy -o outputs.npy
+      actcli eval prelu -i layer.npz:x --with alpha=layer.npz:slopes
       y=$(actcli eval sigmoid 2)
     """
-    function = resolve(name)
-    with writing.open() as output, reading.open_for(function, values, output) as numbers:
+    function = resolve_with(name, parameters)
+    with (
+        writing.open() as output,
+        reading.open_for(function, values, output, rounding.dtype) as numbers,
+        open_parameters(
+            parameters, function, numbers, reading, output, rounding.dtype, values
+        ) as each,
+    ):
         quantity = Quantity(function.label, function.f)
-        output.write(values_report([quantity], numbers, rounding.precision, bare=True))
+        output.write(values_report([quantity], numbers, rounding.precision, bare=True, each=each))

@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
+from actcli.cli.sources import With, open_parameters, resolve_with
 from actcli.common import UserError
-from actcli.functions.lookup import resolve
 from actcli.functions.piecewise import Side
 from actcli.reports.values import derivative_by, values_report
 
@@ -21,6 +21,7 @@ def command(
         str | None,
         Option(metavar="NAMES", help="Differentiate by these parameters, as in w,b. Default: x."),
     ] = None,
+    parameters: With = None,
     rounding: Rounding,
     writing: Writing,
     reading: Reading,
@@ -38,7 +39,7 @@ def command(
     At a kink there is no derivative. grad gives PyTorch's conventional value there, or JAX's for
     a name that starts with jax.
     """
-    function = resolve(name)
+    function = resolve_with(name, parameters)
     names = [
         function.parameter_named("wrt", typed.strip())
         for typed in ("x" if wrt is None else wrt).split(",")
@@ -46,5 +47,11 @@ def command(
     if side and names != ["x"]:
         raise UserError("--side is a limit in x, so it does not go with --wrt.")
     quantities = [derivative_by(name, function, order, side) for name in names]
-    with writing.open() as output, reading.open_for(function, values, output) as numbers:
-        output.write(values_report(quantities, numbers, rounding.precision, bare=True))
+    with (
+        writing.open() as output,
+        reading.open_for(function, values, output, rounding.dtype) as numbers,
+        open_parameters(
+            parameters, function, numbers, reading, output, rounding.dtype, values
+        ) as each,
+    ):
+        output.write(values_report(quantities, numbers, rounding.precision, bare=True, each=each))

@@ -59,7 +59,7 @@ def command(
     with (
         writing.open() as output,
         optional_picture(plot) as save,
-        reading.open(values, output) as numbers,
+        reading.open(values, output, rounding.dtype) as numbers,
     ):
         names = None if labels is None else _split(labels)
         distributions = Distributions(numbers, names, sampler, log, rounding.precision)

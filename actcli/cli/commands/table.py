@@ -64,7 +64,7 @@ def command(
     quantities = [Quantity(f.label, f.f, order) for f in functions for order in derivatives.orders]
     with writing.open() as output:
         if at is not None or reading.input is not None:
-            with reading.open([at] if at else None, output) as given:
+            with reading.open([at] if at else None, output, rounding.dtype) as given:
                 if given.width > 1:
                     raise UserError("a table has one column of x. Pick it with --column.")
                 output.write(values_report(quantities, given, precision, bare=False))

@@ -1,0 +1,228 @@
+import io
+import json
+import pickle
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+from conftest import shell
+from numpy.testing import assert_array_equal
+from safetensors.numpy import save, save_file
+
+from actcli.cli.options import Reading, Writing
+from actcli.cli.sources import Pairs
+from actcli.common import UserError
+from actcli.functions.lookup import resolve
+
+X = np.array([[-1.5, 0.25, 3], [1, -2, 4]])
+FLOATS = ["float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
+
+
+def written(write, *arrays, **named):
+    file = io.BytesIO()
+    write(file, *arrays, **named)
+    return file.getvalue()
+
+
+def zipped(name, data):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(name, data)
+    return file.getvalue()
+
+
+def read_pairs(x=None, y=None, parameters=None, dtype=None, source=None):
+    with (
+        Writing(output="unused.csv").open() as output,
+        Pairs(x, y).open(Reading(source), output, dtype, resolve("prelu"), parameters) as pairs,
+    ):
+        blocks = [np.stack([block.x, block.y, *block.each.values()]) for block in pairs.blocks]
+        return pairs, np.concatenate(blocks, axis=1)
+
+
+@pytest.mark.parametrize("name", [*FLOATS, "int8", "uint8", "int16", "uint16", "int32", "uint64"])
+def test_every_type_from_every_file(cli, name):
+    values = (abs(X) if name[0] == "u" else X).astype(getattr(ml_dtypes, name, name))
+    tensors = {"a": np.ones(5), "layer:0/x": values}
+    np.save("x.npy", values)
+    np.savez("x.npz", **tensors)
+    np.savez_compressed("packed.npz", x=np.asfortranarray(values))
+    save_file(tensors, "x.safetensors", metadata={"format": "np"})
+    values.tofile("x.bin")
+    keyed = ["x.npz:layer:0/x", "x.safetensors:layer:0/x", f"x.bin:{name}"]
+    for source in ["x.npy", "packed.npz", *keyed]:
+        assert cli("eval linear -i", source).values == values.astype(float).ravel().tolist()
+        pairs, _ = read_pairs(source, "x.npy")
+        assert pairs[1:] == ((2, 3), name, name)
+
+
+def test_types_by_name(cli):
+    np.save("bits.npy", np.array([0x3F80, 0xC000], np.uint16))
+    assert cli("eval linear -i bits.npy:bf16").values == [1, -2]
+    cli("eval linear -i bits.npy:fp32").refused("holds uint16, not float32")
+    assert shell("actcli eval linear -i -:fp16", stdin=b"\0\x3c\0\xc0").values == [1, -2]
+    shell("actcli eval linear -i -:fp16", stdin=b"\0\x3c\0").refused("3 bytes")
+
+
+def test_columns_and_paths_with_colons(cli):
+    Path("d.csv").write_text("a,float32\n1,2\n")
+    assert cli("eval linear -i d.csv:float32").values == [2]
+    assert cli("eval linear -i d.csv:1").values == [1]
+    cli("eval linear -i d.csv:a -c a").refused("not both")
+    Path("d.csv:a").write_text("b,c\n7,8\n")
+    assert cli("eval linear -i d.csv:a").values == [7, 8]
+    assert cli("eval linear -i d.csv:a:c").values == [8]
+    Path("text.bin").write_text("5\n")
+    assert cli("eval linear -i text.bin").values == [5]
+
+
+def test_bit_patterns(cli):
+    assert cli("eval linear --dtype fp16 0x3C00 0xfc00 0x1").values == [1, -np.inf, 2.0**-24]
+    assert cli("eval linear --dtype bf16", stdin="x,y\n0x3F80u,2.5\n").values == [1, 2.5]
+    assert cli("eval linear --dtype fp32", stdin="0x3f800000\n10\n0x1p1\n").values == [1, 10, 2]
+    assert cli("softmax --dtype fp16 0x3C00 1").values == [0.5, 0.5]
+    cli("eval linear", stdin="0x3C00\n").refused("line 1", "--dtype")
+    cli("eval linear --dtype fp16", stdin="0x0\n0x3F800000\n").refused("line 2", "16 bits")
+
+
+NPZ, SAFE = written(np.savez, a=X, b=X[0].astype("f4")), save({"a": X, "b": X[0].astype("f4")})
+HUGE = {"descr": "<f4", "fortran_order": False, "shape": (10**15,)}
+HUGE_NPY = written(np.lib.format.write_array_header_1_0, HUGE)
+HUGE_JSON = json.dumps({"a": {"dtype": "F32", "shape": [10**15], "data_offsets": [0, 4 * 10**15]}})
+BAD_FILES = [
+    ("d.npz", NPZ, "a (2, 3) float64, b (3,) float32"),
+    ("d.safetensors", SAFE, "a (2, 3) float64, b (3,) float32"),
+    ("d.npz:aa", NPZ, "Did you mean 'a'"),
+    ("d.npz:a", NPZ[:-30], "truncated"),
+    ("d.npz:a", NPZ.replace(X.tobytes(), (-X).tobytes()), "damaged"),
+    ("d.npz", zipped("a.npy", HUGE_NPY), "truncated"),
+    ("d.npz", written(np.savez, a=np.array([{}])), "pickled"),
+    ("d.npy", HUGE_NPY, "truncated"),
+    ("d.npy", b"\x93NUMPY\2\0\xff\xff\xff\xff{", "header"),
+    ("d.safetensors:a", SAFE[:-1], "truncated"),
+    ("d.safetensors", b"1\n2\n3\n4\n5\n", "not a .safetensors"),
+    ("d.safetensors", len(HUGE_JSON).to_bytes(8, "little") + HUGE_JSON.encode(), "truncated"),
+    ("d.safetensors", save({"a": X > 0}), "BOOL"),
+    ("d.safetensors", save({"a": X[:0]}), "no numbers"),
+    ("d.pt", zipped("d/data.pkl", b""), "weights_only=True"),
+    ("d.bin:fp32", zipped("d/data.pkl", b""), "weights_only=True"),
+    ("d.pkl", pickle.dumps([1.5, 2.5], protocol=4), "never loads"),
+    ("d.bin", X.tobytes(), "d.bin:float32"),
+    ("d.bin:float", X.tobytes(), "bfloat16"),
+    ("d.bin:fp32", X.tobytes()[:-1], "47 bytes"),
+    ("d.bin:fp32", b"", "no numbers"),
+    ("d.bin:fp32", b"1.5\n" * 8, "is text"),
+    ("d.bin:fp32", written(np.save, X), "holds float64"),
+]
+
+
+@pytest.mark.parametrize(("source", "data", "words"), BAD_FILES, ids=range(len(BAD_FILES)))
+def test_bad_files_are_refused_before_any_output(cli, source, data, words):
+    Path(source.partition(":")[0]).write_bytes(data)
+    assert not cli("eval relu -i", source).refused(words).out
+
+
+def test_shapes_of_pairs():
+    np.savez("d.npz", x=X, t=X.T)
+    X.tofile("x.bin")
+    np.savetxt("x.txt", X)
+    np.savetxt("long.txt", np.vstack([X, X]))
+    for x, y in [("x.bin:fp64", "x.txt"), ("x.txt", "d.npz:x"), ("d.npz:x", "x.bin:fp64")]:
+        assert_array_equal(read_pairs(x, y)[1], [X.ravel()] * 2)
+    for x, y, words in [
+        ("d.npz:x", "d.npz:t", r"\(2, 3\) and y \(3, 2\)"),
+        ("d.npz:x", "x.bin:fp32", r"\(2, 3\) and y \(12,\)"),
+        ("x.txt", "d.npz:t", r"\(rows, 3\) and y \(3, 2\)"),
+        ("x.txt", "long.txt", "x ends after 6 values"),
+        ("long.txt", "x.txt", "y ends after 6 values"),
+        ("x.txt", None, "go together"),
+        ("-", "-:1", "only one"),
+    ]:
+        with pytest.raises(UserError, match=words):
+            read_pairs(x, y)
+
+
+def test_two_columns_with_a_rounded_parameter():
+    Path("d.csv").write_text("y,x,a\n1,2,0.1\n3,4,0.5\n")
+    _, columns = read_pairs(source="d.csv:x,y", parameters=["ALPHA=d.csv:a"], dtype="fp16")
+    assert columns.tolist() == [[2, 4], [1, 3], [float(np.float16(0.1)), 0.5]]
+
+
+@pytest.mark.parametrize(
+    "shape", [(), (1,), (71,), (5, 1, 1), (1, 5, 1, 1), (3, 1, 70, 1), (3, 5, 70, 71)]
+)
+def test_parameters_broadcast(cli, shape):
+    random = np.random.default_rng(0)
+    x, alpha = (random.integers(-99, 99, each) / 8 for each in [(3, 5, 70, 71), shape])
+    np.savez("d.npz", x=x, alpha=alpha)
+    cli("eval prelu -i d.npz:x --with alpha=d.npz:alpha -o y.npy").succeeded()
+    assert_array_equal(np.load("y.npy"), np.where(x > 0, x, alpha * x))
+    cli("grad prelu -i d.npz:x --with alpha=d.npz:alpha -o y.npy").succeeded()
+    assert_array_equal(np.load("y.npy"), np.where(x > 0, 1, alpha))
+
+
+@pytest.mark.parametrize("up", [[2], [2, 3, 4], [[2, 3, 4]], [[2], [3]], X])
+def test_parameters_of_a_text(cli, up):
+    np.savetxt("x.txt", X)
+    Path("up.json").write_text(json.dumps(np.array(up).tolist()))
+    assert_array_equal(cli("eval x*up -i x.txt --with up=up.json").matrix, X * up)
+
+
+def test_long_texts_side_by_side():
+    shell(
+        "seq 200000 > a; seq 3 3 600000 > b; actcli eval x+p+q -i a --with p=b --with q=a -o y.npy"
+    ).succeeded()
+    assert_array_equal(np.load("y.npy"), 5 * np.arange(1, 200_001))
+    shell("head -n -1 b | actcli eval x+p -i a --with p=- -o y.npy").refused("after 199,999")
+
+
+def test_parameters_stand_beside_x(cli):
+    Path("up").write_text("2\n3\n")
+    assert cli("grad x*up 5 7 --wrt up --with up=up -f json").rows == [
+        {"x": 5, "up": 2, "d(x*up)/d(up)": 5},
+        {"x": 7, "up": 3, "d(x*up)/d(up)": 7},
+    ]
+    lines = cli("eval x*up 5 7 --with up=up -f table").out.splitlines()
+    assert [lines[0].split(), lines[-1].split()] == [["x", "up", "x*up"], ["7", "3", "21"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("prelu 1 2 3 --with alpha=a", "(3,) and --with alpha (2,)"),
+        ("prelu --with alpha=a", "alpha ends after 2 values"),
+        ("prelu --with alpha=-", "only one"),
+        ("prelu 1 2 --with a", "NAME=SOURCE"),
+        ("prelu 1 2 --with beta=a", "only alpha"),
+        ("prelu 1 2 --with x=a", "x is the input"),
+        ("prelu 1 2 --with alpha=a --with alpha=a", "twice"),
+        ("softplus 1 2 --with beta=a", "must be positive"),
+        ("2*b --with b=a", "no x"),
+    ],
+)
+def test_bad_parameters(cli, line, words):
+    Path("a").write_text("1\n-2\n")
+    cli(f"eval {line}", stdin="1\n2\n3\n").refused(words)
+
+
+@pytest.mark.parametrize("source", ["d.npz:x", "d.safetensors:x", "d.bin:fp32"])
+def test_memory_is_flat(source):
+    x = np.zeros(8_000_000, np.float32)
+    np.savez_compressed("d.npz", x=x)
+    save_file({"x": x}, "d.safetensors")
+    x.tofile("d.bin")
+    with (
+        Writing().open() as output,
+        Pairs(source, source).open(
+            Reading(), output, None, resolve("prelu"), [f"alpha={source}"]
+        ) as pairs,
+    ):
+        tracemalloc.start()
+        count = sum(block.y.size for block in pairs.blocks)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert count == x.size
+    assert peak < x.nbytes / 2
