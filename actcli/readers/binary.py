@@ -73,8 +73,7 @@ def chosen_key(key: str | None, described: Mapping[str, str], name: str) -> str:
         listing += f" and {len(described) - len(keys):,} more; a part of a key lists its matches"
     if key is None:
         raise UserError(
-            f"{name} holds several tensors. Pick one, as in {name}:{keys[0][:100]}. "
-            f"It has {listing}."
+            f"{name} holds several tensors. Pick one, as in FILE:{keys[0][:100]}. It has {listing}."
         )
     hint = suggestion(key, list(described)[:1000])
     raise UserError(f"{name} has no tensor {quoted(key)}.{hint} It has {listing}.")
