@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actcli.analysis.verdict import KernelCheck, Verdict
+from actcli.analysis.references import AlongAxis, ElementWise, Reference
+from actcli.analysis.verdict import KernelCheck, Tolerance, Verdict
 from actcli.common import BLOCK_VALUES, ArgumentError, Array, UserError
 from actcli.functions import softmax as vectors
 from actcli.functions.activation import Activation
-from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import TYPE_NAMES, NumberType
+from actcli.functions.lookup import is_softmax, resolve
+from actcli.numerics.number_types import FLOAT64, Precision, number_type
 
 
 class Function:
@@ -73,25 +75,46 @@ def check(
     x: ArrayLike,
     y: ArrayLike,
     *,
-    max_ulp: float | None = None,
     atol: float | None = None,
+    rtol: float | None = None,
+    max_ulp: float | None = None,
     dtype: str | None = None,
     order: int = 0,
+    axis: int = -1,
+    parameters: Mapping[str, ArrayLike] | None = None,
 ) -> Verdict:
     """Judges a kernel's outputs y at the inputs x. The type is that of y, unless dtype names it."""
-    _require_numbers(numbers.Real, max_ulp=max_ulp, atol=atol)
+    _require_numbers(numbers.Real, max_ulp=max_ulp, atol=atol, rtol=rtol)
+    _require_numbers(numbers.Integral, axis=axis)
     inputs, outputs = _as_floats("x", x), _as_floats("y", y)
     if inputs.shape != outputs.shape:
         raise ArgumentError("y", f"has the shape {outputs.shape}, but x has {inputs.shape}.")
-    name = dtype or np.asarray(y).dtype.name
-    if name not in TYPE_NAMES:
-        raise ArgumentError("dtype", f"must be one of {', '.join(TYPE_NAMES)}, not {name}.")
+    kind = number_type(str(dtype or np.asarray(y).dtype.name))
+    precision = Precision(kind if dtype else FLOAT64, kind)
+    reference: Reference
+    each = {}
+    if isinstance(fn, str) and is_softmax(fn):
+        if order or parameters:
+            raise ArgumentError("order" if order else "parameters", "is not for softmax.")
+        reference = AlongAxis(inputs.shape, axis, log="log" in fn.lower())
+    else:
+        function = _resolved(fn)
+        reference = ElementWise(function.f, _checked_order(order, 0))
+        for name, given in (parameters or {}).items():
+            key, values = (
+                function.parameter_named("parameters", name),
+                _as_floats("parameters", given),
+            )
+            try:
+                each[key] = np.broadcast_to(values, inputs.shape).reshape(-1)
+            except ValueError:
+                raise ArgumentError("parameters", f"{name} does not fit the shape of x.") from None
+    totals = KernelCheck(reference, precision, Tolerance.of(atol, rtol, max_ulp))
+    step = reference.slab * (BLOCK_VALUES // reference.slab + 1)
+    inputs, outputs = inputs.reshape(-1), outputs.reshape(-1)
     with np.errstate(all="ignore"):
-        f, order = _resolved(fn).f, _checked_order(order, 0)
-        totals = KernelCheck(f, order, NumberType(name), max_ulp, atol)
-        pairs = np.column_stack([inputs.reshape(-1), outputs.reshape(-1)])
-        for start in range(0, len(pairs), BLOCK_VALUES):
-            totals.add(pairs[start : start + BLOCK_VALUES])
+        for part in (slice(start, start + step) for start in range(0, inputs.size, step)):
+            totals.add(inputs[part], outputs[part], {key: v[part] for key, v in each.items()})
         return totals.verdict()
 
 

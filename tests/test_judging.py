@@ -1,4 +1,4 @@
-"""diff, check and identify."""
+"""diff and check."""
 
 import math
 
@@ -7,6 +7,8 @@ import mpmath as mp
 import numpy as np
 import oracle
 import pytest
+
+import actcli
 
 XS = np.random.default_rng(3).uniform(-7, 8, 150).astype(np.float32).astype(float)
 
@@ -91,8 +93,7 @@ def test_check_measures_a_planted_error(cli):
         result.rows[0][name] for name in ("max_ulp", "worst_x", "mean_ulp", "max_abs", "max_rel")
     ]
     assert figures == [3, 2, 1, 3 / 64, 3 / 128]
-    assert "Worst rows" in cli("check relu --dtype bfloat16 -f table", stdin=text).succeeded().out
-    assert "its own error" in cli("check relu --dtype float64", stdin=text).err
+    assert "Worst rows" in cli("check relu --dtype bfloat16 -f table", stdin=text).out
 
 
 def test_check_catches_naive_softplus_in_its_negative_tail(cli):
@@ -112,8 +113,11 @@ def test_check_catches_naive_softplus_in_its_negative_tail(cli):
         ("1 inf\n", "--dtype float16 --max-ulp 1e9", 1, (0, 1)),
         ("12 65504\n", "--dtype float16 --max-ulp 1e9", 1, (0, 1)),
         ("12 inf\n-inf 0\n", "--dtype float16 --max-ulp 0", 0, (0, 0)),
-        ("7 448\n", "--dtype float8_e4m3fn --max-ulp 0", 0, (0, 0)),
+        ("7 448\n7 nan\n0 1\n", "--dtype float8_e4m3fn --max-ulp 0", 0, (0, 0)),
         ("7 inf\n", "--dtype float8_e5m2 --max-ulp 0", 1, (0, 1)),
+        ("12 inf\n12 57344\n0 1\n", "--dtype float8_e5m2", 0, (0, 0)),
+        ("1 inf\n2 inf\n", "--dtype float32", 1, (0, 2)),
+        ("1 inf\n0 1\n", "--dtype float32 --atol inf", 1, (0, 1)),
     ],
 )
 def test_check_nan_and_infinity(cli, text, options, status, wrong):
@@ -130,60 +134,22 @@ def test_check_nan_and_infinity(cli, text, options, status, wrong):
         ("check relu --dtype float32", "x,y\n", "none follows"),
         ("check relu --dtype float32", "nan nan\n", "nothing was checked"),
         ("check relu --dtype float32", "1\n2\n", "two columns"),
-        ("identify", "1 2 3\n", "--column"),
-        ("identify", "nan nan\n", "finite"),
+        ("check exp --dtype float16", "12 inf\n13 inf\n", "overflows float16"),
+        ("check relu --dtype float32 --from 5", "1 1\n", "no x is in range"),
+        ("check tanh --dtype float32 --order 1 --max-ulp 4", "2 0.070651\n", "%.9g"),
+        ("check tanh --dtype float64 --order 1 --max-ulp 4", "2 0.070651\n", "--atol 7e-07"),
+        ("check relu --kernel x", "", "--dtype"),
+        ("check relu --axis 1", "", "softmax"),
     ],
 )
 def test_refuses(cli, line, text, word):
     cli(line, stdin=text).refused(word)
 
 
-@pytest.mark.parametrize("name", [*oracle.TUNED, "leaky_relu:alpha=0.2", "hard_sigmoid:slope=0.2"])
-def test_identify_tells_every_function_in_float32(cli, name):
-    save_pairs(XS, oracle.true_values(name, XS))
-    rows = cli("identify -i pairs.npy -f json").rows
-    assert [row["function"] for row in rows if row["fits"] == "yes"] == [
-        name.replace("celu", "elu")
-    ]
-    assert len({row["function"] for row in rows}) == len(rows)
-
-
-@pytest.mark.parametrize("spelling", ["%.9g", "%.4f", "%.6g"])
-def test_identify_reads_the_precision_from_the_digits(cli, spelling):
-    np.savetxt("pairs.txt", np.stack([XS, oracle.true_values("gelu_tanh", XS)], axis=1), spelling)
-    result = cli("identify -i pairs.txt -f json")
-    assert "fits gelu_tanh." in result.err
-    assert "jax.gelu" in result.rows[0]["names"]
-
-
-@pytest.mark.parametrize("name", ["silu", "gelu", "gelu_tanh"])
-def test_identify_in_bfloat16(cli, name):
-    x = XS.astype(ml_dtypes.bfloat16).astype(float)
-    save_pairs(x, oracle.true_values(name, x).astype(ml_dtypes.bfloat16))
-    assert f"fits {name}." in cli("identify -i pairs.npy").err
-    np.savetxt("printed.txt", np.load("pairs.npy"), "%.4f")
-    rows = cli("identify -i printed.txt -f json").rows
-    assert name in [row["function"] for row in rows if row["fits"] == "yes"]
-
-
-def test_identify_says_when_several_fit_and_how_to_separate_them(cli):
-    note = cli("identify", stdin="1 1\n2 2\n3.5 3.5\n").succeeded().err
-    assert "equally well: linear, relu" in note
-    xs = [float(part.split()[0]) for part in note.split("x = ")[1:]]
-    names = note.split("well: ")[1].split(". ")[0].split(", ")
-    assert len({tuple(oracle.true_values(name, xs)) for name in names}) == len(names)
-
-
-@pytest.mark.parametrize("y", [np.sin(XS), np.where(XS > 0, XS, 0.02 * XS)])
-def test_identify_says_when_nothing_fits(cli, y):
-    save_pairs(XS, y)
-    assert "Nothing fits" in cli("identify -i pairs.npy").succeeded().err
-
-
 def test_the_header_says_which_column_is_x(cli):
     result = cli("check relu --dtype float32 -f json", stdin="y,x\n0,-1.5\n2,2\n")
     assert result.rows[0]["max_ulp"] == 0
-    cli("identify", stdin="n,x,y\n0,-1.5,0\n").refused("--column", "2 'x'")
+    cli("check relu", stdin="n,x,y\n0,-1.5,0\n").refused("--column", "2 'x'")
 
 
 def test_the_mean_leaves_out_rows_without_an_error_size(cli):
@@ -192,7 +158,116 @@ def test_the_mean_leaves_out_rows_without_an_error_size(cli):
     assert (row["count"], row["mean_ulp"]) == (4, 1.5)
 
 
-@pytest.mark.parametrize("order", [0, 1, 2])
-def test_float64_names_the_budget_of_the_reference(cli, order):
-    result = cli(f"check relu --dtype float64 --order {order}", stdin="-1 0\n")
-    assert f"up to {oracle.BUDGET[order]} ulp" in result.err
+def saved(**arrays):
+    for name, values in arrays.items():
+        np.save(f"{name}.npy", values)
+
+
+def test_the_default_verdict_tells_a_right_gelu_from_two_wrong_ones(cli):
+    x = np.linspace(-8, 8, 2001, dtype=np.float32)
+
+    def verdict(y):
+        saved(x=x, y=y)
+        result = cli("check gelu_tanh --x x.npy --y y.npy -f json")
+        assert "assert_close" in result.err
+        return result.status, result.rows[0]
+
+    def kernel(cubic):
+        return x / 2 * (1 + np.tanh(np.float32(0.7978845608) * (x + np.float32(cubic) * x**3)))
+
+    assert verdict(kernel(0.044715))[0] == 0
+    true = oracle.true_values("gelu_tanh", x)
+    for y in (kernel(0.04715), x * 0):
+        status, row = verdict(y)
+        failing = x[np.abs(y - true) > 1e-5 + 1.3e-6 * np.abs(true)]
+        assert (status, row["verdict"], row["failed"]) == (1, "failed", failing.size)
+        assert row["max_abs_x"] == x[np.abs(y - true).argmax()]
+        ends = [float(end) for end in row["failing_x"].replace(" to", ",").split(",")]
+        assert (ends[0], ends[-1]) == pytest.approx((failing[0], failing[-1]), rel=1e-5)
+        assert ends == sorted(ends)
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        ("--atol 0.25", 0),
+        ("--atol 0.24", 1),
+        ("--rtol 0.125", 0),
+        ("--atol 0.125 --rtol 0.0625", 0),
+        ("--atol 0.125 --max-ulp 8", 1),
+        ("--atol 0.125 --max-ulp 16", 0),
+        ("--to 1", 0),
+        ("--atol inf", 0),
+    ],
+)
+def test_tolerances(cli, options, status):
+    assert cli(f"check relu --dtype bf16 {options}", stdin="1 1\n2 2.25\n").status == status
+
+
+def test_the_reference_is_exact_in_float64(cli):
+    x = -1.2784645427610738 + np.linspace(-1e-3, 1e-3, 41)
+    true = [oracle.truth("silu", each)[1] for each in x]
+    y = np.array([oracle.nearest(each) for each in true])
+    y[3] = np.nextafter(y[3], 1)
+    saved(x=x, y=y)
+    [row] = cli("check silu --order 1 --x x.npy --y y.npy --max-ulp 1.5 -f json").succeeded().rows
+    assert row["max_ulp"] == pytest.approx(oracle.ulps(y[3], true[3]), rel=1e-6)
+
+
+@pytest.mark.parametrize(("form", "status"), [("%.9g", 0), ("%.4f", 2), ("%.5g", 2)])
+def test_too_few_digits_give_no_verdict(cli, form, status):
+    true = oracle.true_values("gelu", XS)
+    np.savetxt("right.txt", np.column_stack([XS, true.astype(np.float32)]), form)
+    np.savetxt("wrong.txt", np.column_stack([XS, true * 1.01]), form)
+    result = cli("check gelu -i right.txt --dtype float32 --max-ulp 4")
+    assert result.status == status
+    assert cli("check gelu -i wrong.txt --dtype float32 --max-ulp 4").status == 1
+    if status:
+        fitting = result.err.split("--atol ")[1].split()[0]
+        cli(f"check gelu -i right.txt --dtype float32 --atol {fitting}").succeeded()
+
+
+def test_a_narrower_type_inside_float32_is_named(cli):
+    x = XS.astype(ml_dtypes.bfloat16).astype(float)
+    save_pairs(x, oracle.true_values("silu", x).astype(ml_dtypes.bfloat16))
+    assert "--dtype bfloat16" in cli("check silu -i pairs.npy").err
+    cli("check silu -i pairs.npy --dtype bfloat16").succeeded()
+
+
+@pytest.mark.parametrize("name", ["softmax", "log_softmax"])
+def test_softmax_along_an_axis(cli, name):
+    x = XS[:60].reshape(3, 4, 5)
+    weights = np.vectorize(mp.exp)(x)
+    true = weights / weights.sum(axis=1, keepdims=True)
+    true = (np.vectorize(mp.log)(true) if "log" in name else true).astype(float)
+    saved(x=x.astype(np.float32), y=true.astype(np.float32))
+    line = f"check {name} --x x.npy --y y.npy --max-ulp 0.51"
+    assert [cli(line, "--axis", axis).status for axis in (1, -2, 0, 2, 3)] == [0, 0, 1, 1, 2]
+
+
+def test_parameters_for_each_element(cli):
+    x, up = XS[:6].reshape(2, 3), XS[6:9]
+    y = oracle.true_values("silu", x.ravel()).reshape(2, 3) * up
+    saved(x=x.astype("f4"), up=up.astype("f4"), y=y.astype("f4"))
+    assert cli("check swiglu --x x.npy --y y.npy --with up=up.npy --max-ulp 0.51").status == 0
+    assert cli("check swiglu --x x.npy --y y.npy").status == 1
+    assert actcli.check("swiglu", x, y.astype("f4"), parameters={"up": up}, max_ulp=0.51).passed
+
+
+def test_an_emulated_kernel_equals_the_same_steps_in_numpy(cli):
+    x = np.unique(np.arange(2**16, dtype="u2").view("f2"))
+    x = x[np.isfinite(x)]
+    with np.errstate(all="ignore"):
+        grown = np.exp(x.astype(float)).astype("f2")
+        saved(x=x, y=np.log((1 + grown).astype(float)).astype("f2"))
+    emulated = cli("check softplus --kernel 'log(1+exp(x))' --dtype float16 -f json")
+    assert emulated == cli("check softplus --x x.npy --y y.npy -f json")
+    assert (emulated.status, emulated.rows[0]["count"]) == (1, 63487)
+
+
+def test_a_wide_type_is_sampled_over_its_bit_patterns(cli):
+    line = "check relu --kernel '(x+abs(x))/2' --dtype float32 -f json"
+    [row] = cli(line).rows
+    assert 2e6 < row["count"] < 5e6
+    assert row["failing_x"].startswith("1.701")
+    assert cli(line, "--from", 1, "--to", 1.001).succeeded().rows[0]["count"] == 8389

@@ -87,7 +87,7 @@ def test_the_whole_catalogue(cli, drawn):
     count = len(cli("list -f json").rows)
     assert len(drawn("plot all --grid --dpi 20").axes) == count
     [axes] = drawn("plot all --dpi 20").axes
-    assert len({(c.get_color(), c.get_linestyle()) for c in curves(axes)}) == count
+    assert len({(c.get_color(), str(c._unscaled_dash_pattern)) for c in curves(axes)}) == count
     assert axes.get_ylim()[1] < 20  # the exponential does not flatten the others
 
 

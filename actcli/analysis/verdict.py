@@ -1,19 +1,46 @@
-"""How far a kernel's outputs are from the true values, in ulp."""
+"""Whether a kernel's outputs are close enough to the true values, and how far off they are."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.common import Array, UserError, require_size
-from actcli.functions.curve import Curve
-from actcli.numerics.number_types import NumberType
+from actcli.analysis.digits import Digits
+from actcli.analysis.failures import FailingStretches, Profile
+from actcli.analysis.references import Reference
+from actcli.common import ArgumentError, Array, UserError, require_size
+from actcli.numerics.number_types import NumberType, Precision
 
 WORST_ROWS = 5
-# The sign, the exponent and seven more bits of x name its bin in the error profile.
-_BIN_SHIFT = np.uint64(45)
+
+
+class Tolerance(NamedTuple):
+    """A row passes within atol + rtol * |true value|, or within max_ulp."""
+
+    atol: float = 0.0
+    rtol: float = 0.0
+    max_ulp: float = 0.0
+    origin: str = ""  # of a default
+
+    @classmethod
+    def of(cls, atol: float | None, rtol: float | None, max_ulp: float | None) -> Tolerance | None:
+        """None if none is given."""
+        require_size("atol", 0 if atol == math.inf else atol)
+        require_size("rtol", rtol)
+        require_size("max_ulp", max_ulp)
+        given = (atol, rtol, max_ulp)
+        return None if given == (None,) * 3 else cls(atol or 0.0, rtol or 0.0, max_ulp or 0.0)
+
+    @classmethod
+    def default(cls, number_type: NumberType) -> Tolerance:
+        rtol = {"float64": 1e-7, "float32": 1.3e-6, "float16": 1e-3, "bfloat16": 1.6e-2}
+        if (name := number_type.name) in rtol:
+            origin = f"torch.testing.assert_close's default for {name}"
+            return cls(1e-7 if name == "float64" else 1e-5, rtol[name], 0.0, origin)
+        return cls(max_ulp=0.5, origin=f"correct rounding, the default for {name}")
 
 
 class Verdict(NamedTuple):
@@ -27,103 +54,172 @@ class Verdict(NamedTuple):
     wrong_nan: int
     wrong_inf: int
     passed: bool
+    failed: int
+    failing_x: list[tuple[float, float]]
+    max_abs_x: float
+    tolerance: Tolerance
 
 
 class KernelCheck:
-    """Running totals over pairs of x and output.
-
-    Error sizes cover the pairs where a number is due and given. The others are counted.
-    """
+    """Running totals. Error sizes cover the rows where a number is due and given."""
 
     def __init__(
         self,
-        f: Curve,
-        order: int,
-        precision: NumberType,
-        max_ulp: float | None,
-        atol: float | None = None,
+        reference: Reference,
+        precision: Precision,
+        tolerance: Tolerance | None,
+        x_range: tuple[float, float] = (-math.inf, math.inf),
+        printed: tuple[bool, bool] = (False, False),  # whether x and y come from text
         keep_profile: bool = False,
     ) -> None:
-        require_size("max_ulp", max_ulp)
-        require_size("atol", atol)
-        self.allowed_ulp, self.atol, self.past_tolerance = max_ulp, atol, 0
-        self.f, self.order, self.precision = f, order, precision
-        self.count = self.judged = self.wrong_nan = self.wrong_inf = self._measured = 0
-        self.max_abs = self.max_rel = self._total_ulp = 0.0
+        if not x_range[0] <= x_range[1]:
+            raise ArgumentError("from", "must not be above the end of the range.")
+        self._reference, self.precision, self._range = reference, precision, x_range
+        self.tolerance = tolerance or Tolerance.default(precision.output)
+        self._printed, self._digits = printed, (Digits(precision.input), Digits(precision.output))
+        self._count = self._measured = self._failed = self._wrong_nan = self._wrong_inf = 0
+        self._max_rel = self._total_ulp = self._undecided_up_to = 0.0
+        self._largest = (-1.0, math.nan)  # the absolute error, and its x
+        self._stretches = FailingStretches()
+        self.profile = Profile() if keep_profile else None
         self.worst = np.empty((0, 4))  # x, output, true value, ulp
         self.first_wrong = np.empty((0, 4))
-        self._profile = np.full(2**19, -1.0) if keep_profile else None
+        is_wide = precision.output.name == "float32"
+        self._narrower = ["bfloat16", "float16"] if is_wide else []
+        self._has_fractions = False
 
-    def add(self, pairs: Array) -> None:
-        if not len(pairs):
+    def add(self, given_x: Array, given_y: Array, each: Mapping[str, Array] = {}) -> None:
+        is_inside = ~((given_x < self._range[0]) | (given_x > self._range[1]))
+        if self._reference.slab == 1 and not is_inside.all():
+            each = {name: values[is_inside] for name, values in each.items()}
+            given_x, given_y, is_inside = (
+                given_x[is_inside],
+                given_y[is_inside],
+                is_inside[is_inside],
+            )
+        if not given_x.size:
             return
-        x, output = (self.precision.rounded(np.ascontiguousarray(part)) for part in pairs.T)
-        true = self.f(x, self.order)
-        due = self.precision.rounded(true)
-        wrong_nan = np.isnan(output) != np.isnan(due)
-        wrong_inf = (np.isinf(output) | np.isinf(due)) & (output != due) & ~wrong_nan
-        # A type without infinity is right to stop at its largest value.
-        target = true.clip(-self.precision.overflow, self.precision.overflow)
-        usable = np.isfinite(output) & np.isfinite(due)
-        error = np.where(usable, np.abs(output - target), 0.0)
-        ulps = np.where(usable, error / self.precision.ulp(target), -1.0)
+        kind, tolerance = self.precision.output, self.tolerance
+        x, y = self.precision.input.rounded(given_x), kind.rounded(given_y)
+        each = {name: self.precision.input.rounded(values) for name, values in each.items()}
+        true, bound = self._reference.true(x, each)
+        wrong_nan, wrong_inf, is_measured = (m & is_inside for m in _classified(y, true, kind))
 
-        self.count += x.size
-        is_past = (ulps > (self.allowed_ulp or 0)) & (error > (self.atol or 0))
-        self.past_tolerance += int(np.count_nonzero(is_past))
-        self.judged += int(np.count_nonzero(x == x))
-        self.wrong_nan += int(np.count_nonzero(wrong_nan))
-        self.wrong_inf += int(np.count_nonzero(wrong_inf))
-        self._measured += int(np.count_nonzero(usable))
-        self._total_ulp += float(np.maximum(ulps, 0).sum())
-        self.max_abs = max(self.max_abs, float(error.max()))
+        unit, size = kind.ulp(true), np.abs(true)
+        error = np.where(is_measured, np.abs(y - true), 0.0)
+        ulps = error / unit
+        allowed = np.maximum((tolerance.atol + tolerance.rtol * size) / unit, tolerance.max_ulp)
+        doubt = bound / unit
+        if (is_close := is_measured & ((np.abs(ulps - allowed) <= doubt) | (doubt > 1e-4))).any():
+            ulps[is_close] = self._reference.distance(x, each, y, unit, is_close)
+            error = np.where(is_close, ulps * unit, error)
+        fails = (ulps > allowed) & is_measured
+        if (lost := self._lost_in_print(given_x, given_y, each)) is not None:
+            fails &= ulps - lost / unit > allowed
+            is_open = (
+                is_measured & ~fails & (ulps + lost / unit > allowed) & (ulps > 0.5) & (lost > 0)
+            )
+            self._undecided_up_to = (error + lost).max(where=is_open, initial=self._undecided_up_to)
+        fails |= wrong_nan | wrong_inf
+
+        self._count += int(np.count_nonzero(is_inside))
+        self._measured += int(np.count_nonzero(is_measured))
+        self._failed += int(np.count_nonzero(fails))
+        self._wrong_nan += int(np.count_nonzero(wrong_nan))
+        self._wrong_inf += int(np.count_nonzero(wrong_inf))
+        self._total_ulp += float(ulps.sum(where=is_measured))
         # Below the smallest normal number even a perfect kernel has no relative accuracy.
-        relative = error / np.maximum(np.abs(target), self.precision.smallest_normal)
-        self.max_rel = max(self.max_rel, float(np.fmax.reduce(relative, initial=0)))
+        relative = error / np.maximum(size, kind.smallest_normal)
+        self._max_rel = float(np.fmax.reduce(relative, initial=self._max_rel))
+        error[~is_measured] = ulps[~is_measured] = -1
+        if error.max() > self._largest[0]:
+            self._largest = float(error.max()), float(x[error.argmax()])
+        self._stretches.add(x, fails)
+        self._keep_examples([x, y, true, ulps], wrong_nan | wrong_inf)
+        self._watch_for_narrower(y)
+        if self.profile:
+            self.profile.add(x, ulps)
 
+    def _lost_in_print(self, x: Array, y: Array, each: Mapping[str, Array]) -> Array | None:
+        if not any(self._printed):
+            return None
+        of_x, of_y = self._digits
+        # Whole outputs do not show their format, and an x such as 0.1 may be short by choice.
+        of_y.observe(x if self._printed[0] and (y == np.rint(y)).all() else y)
+        of_x.observe(x)
+        from_y = of_y.lost(y) if self._printed[1] else None
+        if from_y is None or not self._printed[0]:
+            return from_y
+        of_x.significant = max(of_x.significant, of_y.significant)
+        of_x.decimals = max(of_x.decimals, of_y.decimals)
+        from_x = of_x.lost(x)
+        return from_y if from_x is None else from_y + self._reference.sensitivity(x, each, from_x)
+
+    def _keep_examples(self, columns: list[Array], is_wrong: np.ndarray) -> None:
         def rows(chosen: np.ndarray) -> Array:
-            return np.column_stack([x[chosen], output[chosen], true[chosen], ulps[chosen]])
+            return np.column_stack([column[chosen] for column in columns])
 
-        wrong = np.flatnonzero(wrong_nan | wrong_inf)[: WORST_ROWS - len(self.first_wrong)]
+        wrong = np.flatnonzero(is_wrong)[: WORST_ROWS - len(self.first_wrong)]
         self.first_wrong = np.vstack([self.first_wrong, rows(wrong)])
         self.first_wrong[:, 3] = np.inf
         bar = self.worst[-1, 3] if len(self.worst) == WORST_ROWS else -1
-        candidates = np.vstack([self.worst, rows(np.flatnonzero(ulps > bar))])
+        candidates = np.vstack([self.worst, rows(np.flatnonzero(columns[3] > bar))])
         self.worst = candidates[np.argsort(-candidates[:, 3], kind="stable")[:WORST_ROWS]]
-        if self._profile is not None:
-            np.maximum.at(self._profile, (x.view(np.uint64) >> _BIN_SHIFT).astype(np.intp), ulps)
+
+    def _watch_for_narrower(self, y: Array) -> None:
+        if self._narrower and (y.astype(np.float32).view(np.uint32) & 0x1FFF).any():
+            self._narrower = []  # both types leave the last 13 bits empty
+        for name in list(self._narrower):
+            self._has_fractions |= bool((np.abs(y - np.rint(y)) > 0).any())
+            if not np.array_equal(NumberType(name).rounded(y), y, equal_nan=True):
+                self._narrower.remove(name)
 
     @property
-    def passed(self) -> bool:
-        has_tolerance = self.allowed_ulp is not None or self.atol is not None
-        return not (self.wrong_nan or (has_tolerance and (self.wrong_inf or self.past_tolerance)))
+    def narrower_type(self) -> str | None:
+        """A 16-bit type that holds every output of a float32 kernel."""
+        return self._narrower[0] if self._narrower and self._has_fractions else None
 
     def verdict(self) -> Verdict:
-        if not self.judged:
-            raise UserError("no row has a number as its x, so nothing was checked.")
-        figures = (getattr(self, name) for name in Verdict._fields[1:])
-        return Verdict(self.precision.name, *figures)
+        kind = self.precision.output
+        if not self._measured and not self._failed:
+            cause = f"each x is NaN, or its result is NaN or overflows {kind.name}"
+            raise UserError(f"nothing was checked: {cause if self._count else 'no x is in range'}.")
+        if self._undecided_up_to and not self._failed:
+            unit = 10.0 ** math.floor(math.log10(self._undecided_up_to))
+            raise UserError(
+                f"the text has too few digits to decide. Print {kind.digits} significant digits "
+                f"(%.{kind.digits}g), or save a tensor.",
+                f"--atol {math.ceil(self._undecided_up_to / unit) * unit:g} fits these digits.",
+            )
+        worst = self.worst if len(self.worst) else self.first_wrong
+        return Verdict(
+            kind.name,
+            self._count,
+            float(worst[0, 3]),
+            float(worst[0, 0]),
+            self._total_ulp / self._measured if self._measured else math.inf,
+            max(self._largest[0], 0.0),
+            self._max_rel,
+            self._wrong_nan,
+            self._wrong_inf,
+            not self._failed,
+            self._failed,
+            self._stretches.found(),
+            self._largest[1],
+            self.tolerance,
+        )
 
-    @property
-    def max_ulp(self) -> float:
-        return float(self.worst[0, 3]) if len(self.worst) else self._nothing_measured
 
-    @property
-    def worst_x(self) -> float:
-        rows = self.worst if len(self.worst) else self.first_wrong
-        return float(rows[0, 0]) if len(rows) else math.nan
-
-    @property
-    def mean_ulp(self) -> float:
-        return self._total_ulp / self._measured if self._measured else self._nothing_measured
-
-    @property
-    def _nothing_measured(self) -> float:
-        return math.inf if len(self.first_wrong) else 0.0
-
-    def profile(self) -> tuple[Array, Array]:
-        """x, and the largest error among the inputs close to it."""
-        assert self._profile is not None
-        bins = np.flatnonzero(self._profile >= 0)
-        x = (bins.astype(np.uint64) << _BIN_SHIFT).view(np.float64)
-        return x[np.isfinite(x)], self._profile[bins][np.isfinite(x)]
+def _classified(y: Array, true: Array, kind: NumberType) -> tuple[np.ndarray, ...]:
+    """Which rows have a wrong NaN, a wrong infinity, and an error that can be measured."""
+    if np.abs(true).max() <= kind.largest and np.isfinite(y).all():
+        nowhere = np.zeros(y.size, bool)
+        return nowhere, nowhere, ~nowhere
+    due, overflows = kind.rounded(true), kind.overflows(true)
+    is_excused = np.zeros(y.size, bool)
+    if kind.name.startswith("float8"):  # frameworks saturate, or give NaN where there is no inf
+        is_saturated = y == np.copysign(kind.largest, true)
+        is_excused = overflows & (is_saturated | (np.isnan(y) & np.isfinite(due)))
+    wrong_nan = (np.isnan(y) != np.isnan(due)) & ~is_excused
+    wrong_inf = (np.isinf(y) | overflows) & (y != due) & ~wrong_nan & ~is_excused
+    return wrong_nan, wrong_inf, np.isfinite(y) & ~overflows & ~np.isnan(true)

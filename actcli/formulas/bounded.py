@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
@@ -19,6 +19,12 @@ UNIT = 2.0**-53
 TINY = 2.0**-960
 # Up to this change in an argument, a function's slope there holds over the whole change.
 _LINEAR = 2.0**-24
+# Beyond this, these functions have levelled off, so that a large error in the argument is harmless.
+_FAR = 800
+_FLAT_FAR_OUT: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("tanh", "sigmoid", "erf", "erfc"), lambda a: True),
+    **dict.fromkeys(("exp", "expm1", "softplus"), lambda a: a < 0),
+}
 
 
 class Bounded(NamedTuple):
@@ -26,6 +32,7 @@ class Bounded(NamedTuple):
     size: Any  # |value|
     error: Any = None  # None where all are exact; inf or nan where nothing is known
     undefined: Any = None  # where the formula certainly has no value
+    is_huge: Any = False  # where it is certainly far out, although it may have overflowed
 
     @property
     def may_be_nonzero(self) -> Any:
@@ -124,16 +131,23 @@ def _power(a: Bounded, b: Bounded) -> Bounded:
 
 def _function(op: str, a: Bounded) -> Bounded:
     if op == "neg":
-        return Bounded(-a.value, a.size, a.error)
+        return a._replace(value=-a.value)
     operation = OPERATIONS[op]
     value = operation.numpy(a.value)
     spread, edge = None, operation.edge
     if a.error is not None:
         change = _small(a.error) if edge is None else _relative(a.error, np.abs(a.value - edge))
         spread = change * operation.slope(a.value, np.abs(value))
+        if op in _FLAT_FAR_OUT and not change.max() < np.inf:
+            is_far = (
+                ~np.isfinite(change) & (a.size > 2 * _FAR) & ((a.error < a.size / 2) | a.is_huge)
+            )
+            spread = np.where(is_far & _FLAT_FAR_OUT[op](a.value), TINY, spread)
         if op == "tan":  # its slope changes quickly beside a pole
             spread = spread + _small(change * np.abs(value))
     result = _rounded(value, operation.rounding, spread, *([] if op in ("log", "log2") else [a]))
+    if op == "exp" and not result.size.max() < np.inf:
+        return result._replace(is_huge=np.isinf(value) & (a.value - _total(a.error, 0.0) > 100))
     if edge is None or a.value.min() >= edge:
         return result
     return result._replace(undefined=a.value - edge < -_total(a.error, 0.0))

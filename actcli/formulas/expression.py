@@ -24,7 +24,7 @@ Values: TypeAlias = "Mapping[str, Any]"  # an array, or a Fraction for all point
 
 MAX_ULPS = 64
 _BLOCK_VALUES = 8192  # a tree holds many arrays at once
-_BATCH_PRECISIONS = (106, 320, 1400)
+_BATCH_PRECISIONS = (128, 320, 1400)
 _MAX_UNSETTLED = 100
 
 

@@ -13,6 +13,7 @@ from actcli.common import ArgumentError, Array, quoted
 TYPE_NAMES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
 _SHORT_NAMES = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
 TYPE_SPELLINGS = (*TYPE_NAMES, *_SHORT_NAMES)
+_SPREAD_VALUES = 2**21
 # Keeping these alone rounds a float64 down to a power of two.
 _EXPONENT_BITS = 0x7FF0_0000_0000_0000
 
@@ -33,6 +34,7 @@ class NumberType:
             self._info = ml_dtypes.finfo(self._type)  # type: ignore[no-untyped-call]
         self.largest, self.epsilon = float(self._info.max), float(self._info.eps)
         self.smallest_normal = float(self._info.smallest_normal)
+        self.digits = math.ceil((self._info.nmant + 1) * math.log10(2)) + 1  # to print it whole
         self.overflow = self.largest if self.name.endswith("fn") else np.inf
 
     @property
@@ -87,9 +89,22 @@ class NumberType:
     def mishaps(self, values: Array) -> list[str]:
         """For each value: "overflow", "underflow" or nothing."""
         nearest = self._nearest(values)
-        overflow = np.isfinite(values) & (np.abs(nearest) > self.largest)
+        overflow = np.isfinite(values) & self.overflows(values)
         underflow = (nearest == 0) & (values != 0)
         return list(np.select([overflow, underflow], ["overflow", "underflow"], "").tolist())
+
+    def overflows(self, values: Array) -> np.ndarray:
+        return np.abs(self._nearest(values)) > self.largest
+
+    def spread(self, low: float, high: float) -> Array:
+        """Every finite value in the range, or a few million spread evenly over its bit patterns."""
+        ends = np.clip([low, high], -self.largest, self.largest)
+        sizes = np.abs(ends).astype(self._type).view(f"u{self.numpy.itemsize}").tolist()
+        first, last = (int(math.copysign(1, end)) * n for end, n in zip(ends, sizes, strict=True))
+        step = ((last - first) // _SPREAD_VALUES) | 1  # odd, so that the last bits vary too
+        ranks = np.append(first + step * np.arange(-((first - last) // step)), last)
+        values = self.from_bits(np.abs(ranks))
+        return np.where(ranks < 0, -values, values)
 
     def every_value(self) -> Array:
         """All finite values in order, with zero once."""

@@ -9,7 +9,8 @@ from actcli.plots.chart import Chart, Panel, Series
 
 
 def errors_chart(check: KernelCheck, title: str) -> Chart:
-    x, ulps = check.profile()
+    assert check.profile
+    x, ulps = check.profile.points()
     errors = Panel([Series(title, 0, x, ulps, style="points")], "error (ulp)", "symlog")
     return Chart(
         [[errors]], title, x_scale="symlog" if np.abs(x).max(initial=0) > 1000 else "linear"

@@ -55,6 +55,7 @@ class Report(NamedTuple):
     bare: Bare | None = None
     screen: Callable[[], Screen | list[Screen]] | None = None
     notes: Sequence[str] = ()  # under a terminal table; otherwise on standard error
+    headline: Sequence[str] = ()  # notes that the terminal's own view already shows
     lines: Sequence[Array] | None = None  # results alone, where their rows differ in length
 
     def noting(self, more: Sequence[str]) -> Report:

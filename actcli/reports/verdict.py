@@ -4,44 +4,64 @@ from __future__ import annotations
 
 import numpy as np
 
-from actcli.analysis.verdict import KernelCheck
+from actcli.analysis.verdict import KernelCheck, Verdict
+from actcli.common import counted
 from actcli.reports.report import Report, Screen, Table, as_list, as_screen, from_rows
 from actcli.spelling import readable
 
 
-def verdict_report(label: str, check: KernelCheck) -> Report:
-    row = {"function": label, **check.verdict()._asdict()}
-    del row["passed"]
-    notes = [*_caveats(check), *_failure(check)]
-    return Report(lambda: from_rows([row]), None, lambda: _screens(check, row), notes)
+def verdict_report(label: str, check: KernelCheck, verdict: Verdict) -> Report:
+    figures = verdict._asdict()
+    row = {"function": label, **{name: figures[name] for name in Verdict._fields[:9]}}
+    row |= {"verdict": "passed" if verdict.passed else "failed", "failed": verdict.failed}
+    row |= {"failing_x": _stretches(verdict) or "none", "max_abs_x": verdict.max_abs_x}
+    sentences = [*_summary(verdict), *_advice(check, verdict)]
+
+    def screens() -> list[Screen]:
+        rows = np.vstack([check.first_wrong, check.worst])
+        worst = Table(["x", "output", "true value", "ulp"], [[rows[:, :3], rows[:, 3].round(2)]])
+        digits = {"float64": 17, "float32": 9}.get(verdict.dtype)
+        return [
+            as_screen(Table([], []), footer=sentences),
+            as_list(dict(list(row.items())[:10])),
+            as_screen(worst, "Worst rows")._replace(digits=digits),
+        ]
+
+    return Report(lambda: from_rows([row]), None, screens, headline=sentences)
 
 
-def _caveats(check: KernelCheck) -> list[str]:
+def _stretches(verdict: Verdict) -> str:
+    ends = (dict.fromkeys(map(readable, stretch)) for stretch in verdict.failing_x)
+    return ", ".join(" to ".join(each) for each in ends)
+
+
+def _summary(verdict: Verdict) -> list[str]:
+    atol, rtol, max_ulp, origin = verdict.tolerance
+    parts = [f"{name} {size:g}" for name, size in (("atol", atol), ("rtol", rtol)) if size]
+    either = [" + ".join(parts)] * bool(parts) + [f"{max_ulp:g} ulp"] * bool(max_ulp or not parts)
+    tolerance = " or ".join(either) + (f" ({origin})" if origin else "")
+    rows = counted(verdict.count, "row")
+    if verdict.passed:
+        sentences = [f"Passed: {rows} within {tolerance}."]
+    else:
+        where = f", at x = {_stretches(verdict)}" if verdict.failing_x else ""
+        sentences = [f"Failed: {verdict.failed:,} of {rows} outside {tolerance}{where}."]
+    if verdict.max_abs:
+        size, x = readable(verdict.max_abs, 3), readable(verdict.max_abs_x)
+        sentences.append(f"The largest absolute error is {size}, at x = {x}.")
+    return sentences
+
+
+def _advice(check: KernelCheck, verdict: Verdict) -> list[str]:
     notes = []
-    if not check.precision.is_narrow:
-        notes.append(
-            f"In float64 the reference has its own error of up to {8 if check.order else 4} ulp."
-        )
     if len(check.first_wrong):
         x, output, true, _ = map(readable, check.first_wrong[0])
         notes.append(
-            f"At x = {x} the kernel gives {output} where {true} is due. Such rows are "
-            "counted, and left out of the error sizes."
+            f"At x = {x} the kernel gives {output} where {true} is due. Such rows fail, and are "
+            "left out of the error sizes."
+        )
+    if not verdict.passed and (name := check.narrower_type):
+        notes.append(
+            f"Every output is a {name} value. If that is the kernel's type, pass --dtype {name}."
         )
     return notes
-
-
-def _failure(check: KernelCheck) -> list[str]:
-    max_ulp = check.allowed_ulp
-    if check.passed:
-        return []
-    if check.wrong_nan or check.wrong_inf:
-        return [f"Failed: wrong NaNs: {check.wrong_nan:,}, wrong infinities: {check.wrong_inf:,}."]
-    return [f"Failed: {readable(check.max_ulp)} ulp is more than {max_ulp:g}."]
-
-
-def _screens(check: KernelCheck, row: dict[str, str]) -> list[Screen]:
-    rows = np.vstack([check.first_wrong, check.worst])
-    worst = Table(["x", "output", "true value", "ulp"], [[rows[:, :3], rows[:, 3].round(2)]])
-    digits = {"float64": 17, "float32": 9}.get(check.precision.name)
-    return [as_list(row), as_screen(worst, "Worst rows")._replace(digits=digits)]

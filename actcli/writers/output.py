@@ -43,7 +43,7 @@ class Output:
 
     def write(self, report: Report) -> None:
         self._format.write(report, self._sink)
-        for note in () if self._format.shows_notes else report.notes:
+        for note in () if self._format.shows_notes else (*report.headline, *report.notes):
             terminal.say("note", note)
 
 

@@ -1,56 +1,118 @@
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
+from typer import Option
 
-from actcli.analysis.verdict import KernelCheck
-from actcli.cli.options import Dtype, Function, Order, PlotFile, Reading, Writing
+from actcli.analysis.references import AlongAxis, ElementWise, Reference, in_slabs
+from actcli.analysis.verdict import KernelCheck, Tolerance
+from actcli.cli.options import Dtype, Function, Order, PlotFile, Reading, Start, Stop, Writing
 from actcli.cli.picture_option import optional_picture
+from actcli.cli.sources import Pairs, With, resolve_with
 from actcli.common import UserError
-from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import number_type
+from actcli.functions.lookup import is_softmax, primed, resolve
+from actcli.numerics.number_types import FLOAT64, TYPE_NAMES, Precision, number_type
 from actcli.plots.errors import errors_chart
+from actcli.readers.aligned import Aligned, Block
+from actcli.readers.numbers import in_blocks
 from actcli.reports.verdict import verdict_report
 
 
 def command(
     name: Function,
     *,
-    dtype: Dtype = None,
-    order: Order = 0,
-    max_ulp: Annotated[
-        float | None, typer.Option(metavar="N", help="Exit with 1 if an error exceeds N ulp.")
+    pairs: Pairs,
+    parameters: With = None,
+    kernel: Annotated[
+        str | None,
+        Option(metavar="FORMULA", help="Run this formula in --dtype instead of reading outputs."),
     ] = None,
+    dtype: Dtype = None,
+    atol: Annotated[float | None, Option(metavar="A", help="Allow this absolute error.")] = None,
+    rtol: Annotated[
+        float | None, Option(metavar="R", help="Allow R times the true size on top of --atol.")
+    ] = None,
+    max_ulp: Annotated[float | None, Option(metavar="N", help="Allow N ulp instead.")] = None,
+    order: Order = 0,
+    axis: Annotated[
+        int | None, Option(metavar="N", help="The axis of softmax. Default: the last.")
+    ] = None,
+    start: Start = None,
+    stop: Stop = None,
     plot: PlotFile = None,
     writing: Writing,
     reading: Reading,
 ) -> None:
-    """Measure a kernel's error, from pairs of x and its output.
+    """Pass or fail a kernel, from its inputs and outputs.
 
     \b
     Examples:
-      actcli check gelu -i pairs.npy
-      actcli check softplus -i pairs.csv --dtype float32 --max-ulp 4
-      actcli check tanh -i slopes.npy --order 1 --plot errors.png
+      actcli check gelu --x dump.safetensors:input --y out.bin:float32
+      actcli check swiglu --x d.npz:gate --with up=d.npz:up --y d.npz:out --rtol 1e-3
+      actcli check softmax --x logits.npy --y probs.npy --axis 1
+      actcli check softplus --kernel 'log(1+exp(x))' --dtype float16
+      actcli check tanh -i pairs.csv --dtype float32 --order 1 --max-ulp 4
 
-    Errors are in ulp of the type, from the true value: a correctly rounded kernel stays within
-    0.5. A wrong NaN always fails; a wrong infinity fails every --max-ulp.
+    It exits with 1 if a row fails. Without a tolerance it takes that of torch.testing.assert_close
+    for the type. A wrong NaN or infinity always fails.
     """
-    function = resolve(name)
-    label = function.label + "'" * order
+    tolerance = Tolerance.of(atol, rtol, max_ulp)
+    function = None if is_softmax(name) else resolve_with(name, parameters)
+    if function and axis is not None:
+        raise UserError("--axis is for softmax. Other functions work on each value.")
+    if not function and (order or parameters or kernel or not pairs.x):
+        raise UserError("softmax is checked from --x and --y, without --order, --with or --kernel.")
+    if kernel is not None and (pairs != Pairs() or parameters or reading != Reading()):
+        raise UserError("--kernel makes its own inputs and outputs, so it reads no file.")
+    x_range = (-math.inf if start is None else start, math.inf if stop is None else stop)
+    label = primed(function.label, order) if function else name
+
     with (
         writing.open() as output,
         optional_picture(plot) as save,
-        reading.open(None, output) as numbers,
+        pairs.open(reading, output, dtype, function, parameters)
+        if kernel is None
+        else _emulation(kernel, dtype, x_range) as data,
     ):
-        pairs = numbers.as_pairs()
-        if not (dtype or numbers.dtype):
-            raise UserError("an ulp depends on the kernel's type. Name it, as in --dtype float32.")
-        precision = number_type(dtype or numbers.dtype)
-        check = KernelCheck(function.f, order, precision, max_ulp, keep_profile=plot is not None)
-        for block in pairs.rows():
-            check.add(block)
-        report = verdict_report(label, check)
-        saved = save(lambda: errors_chart(check, f"Error of {label} in {precision.name}"))
-        output.write(report.noting(saved))
-    if not check.passed:
+        reference: Reference
+        blocks = ((b.x, b.y, b.each) for b in data.blocks if b.y is not None)
+        if function:
+            reference = ElementWise(function.f, order)
+        else:
+            reference = AlongAxis(data.shape, -1 if axis is None else axis, "log" in name.lower())
+            slabs = in_slabs(((x, y) for x, y, _ in blocks), reference.slab)
+            blocks = ((x, y, {}) for x, y in slabs)
+        printed = (data.x_dtype is None, data.y_dtype is None)
+        precision = _precision(dtype, data)
+        check = KernelCheck(reference, precision, tolerance, x_range, printed, plot is not None)
+        for block in blocks:
+            check.add(*block)
+        verdict = check.verdict()
+        saved = save(lambda: errors_chart(check, f"Error of {label} in {verdict.dtype}"))
+        output.write(verdict_report(label, check, verdict).noting(saved))
+    if not verdict.passed:
         raise typer.Exit(1)
+
+
+def _precision(dtype: str | None, data: Aligned) -> Precision:
+    """Without --dtype, a stored x is taken as it is."""
+    name = dtype or data.y_dtype or data.x_dtype
+    if not dtype and name not in TYPE_NAMES:
+        raise UserError("an ulp depends on the kernel's type. Name it, as in --dtype float32.")
+    kind = number_type(name)
+    return Precision(kind if dtype or not data.x_dtype else FLOAT64, kind)
+
+
+@contextmanager
+def _emulation(formula: str, dtype: str | None, x_range: tuple[float, float]) -> Iterator[Aligned]:
+    from actcli.analysis.emulation import emulated
+
+    if dtype is None:
+        raise UserError("--kernel needs the type to run in. Name it, as in --dtype float16.")
+    kind = number_type(dtype)
+    run, x = emulated(resolve(formula).f, kind), kind.spread(*x_range)
+    yield Aligned(
+        (Block(part, run(part), {}) for part in in_blocks(x)), x.shape, kind.name, kind.name
+    )
