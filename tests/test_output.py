@@ -25,6 +25,7 @@ SAMPLES = {
     "list": ("elu", "elu"),
     "info": ("elu", "elu"),
     "depth": ("relu --width 4", "relu"),
+    "stats": ("relu -i pairs.txt", "relu"),
     "diff": ("elu selu", "selu"),
     "check": ("relu -i pairs.txt --dtype float32", "float32"),
     "identify": ("-i pairs.txt", "relu"),

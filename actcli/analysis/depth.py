@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from actcli.analysis.layer import Layer, rms
 from actcli.analysis.properties import limits
 from actcli.common import ArgumentError, Array, UserError
 from actcli.functions.activation import Activation
@@ -19,8 +20,6 @@ Initialisation: TypeAlias = Literal[
 
 BATCH = 256
 MAX_LAYERS, MAX_WIDTH, MAX_UNITS, MAX_WEIGHTS = 2000, 4096, 300_000, 500_000_000
-# Saturated: this close to a finite limit, with a slope below it too.
-SATURATION = 0.05
 # Weight variance times width. Xavier's 2 / (fan_in + fan_out) equals LeCun's in a square layer.
 _GAINS = {"xavier": 1, "he": 2, "lecun": 1}
 
@@ -97,27 +96,20 @@ class Trial:
         slopes: list[Array] = []
         plateaus = limits(self.f).values()
         for signal, slope in forward(self.f, self.network, self.network.batch("input")):
-            near_limit = np.any([np.abs(signal - y) < SATURATION for y in plateaus], axis=0)
+            layer = Layer(plateaus, self.network.width)
+            layer.add(signal, slope)
             row = {
                 "layer": len(slopes) + 1,
-                "mean": float((signal / signal.size).sum()) + 0.0,
-                "rms": _rms(signal),
+                "mean": layer.mean + 0.0,
+                "rms": layer.rms,
                 "grad_rms": math.nan,
-                "saturated": float(np.mean(near_limit & (np.abs(slope) < SATURATION))),
-                "dead": float(np.mean((slope == 0).all(axis=0))),
+                "saturated": layer.saturated,
+                "dead": layer.dead,
             }
             self.rows.append(row)
             slopes.append(slope)
             yield
         gradients = backward(self.network, slopes, self.network.batch("gradient"))
         for row, gradient in zip(reversed(self.rows), gradients, strict=True):
-            row["grad_rms"] = _rms(gradient)
+            row["grad_rms"] = rms(gradient)
             yield
-
-
-def _rms(values: Array) -> float:
-    """Scaled first, so that squares neither overflow nor underflow. inf after an overflow."""
-    scale = float(np.abs(values).max())
-    if not 0 < scale < math.inf:
-        return 0.0 if scale == 0 else math.inf
-    return scale * math.sqrt(np.mean((values / scale) ** 2))

@@ -17,7 +17,7 @@ from actcli.common import ArgumentError, UserError, exact_number, quoted, sugges
 
 COMMANDS = (
     *("eval", "grad", "table", "plot", "softmax", "solve", "list", "info"),
-    *("depth", "diff", "check", "identify", "completions"),
+    *("depth", "stats", "diff", "check", "identify", "completions"),
 )
 # A number or a list of them, where a formula would have an x or a sign such as *.
 _NUMBER_START = re.compile(

@@ -34,7 +34,7 @@ class Tangent(NamedTuple):
 
 
 class Series(NamedTuple):
-    """A curve, with a gap wherever y is not finite."""
+    """A curve, with a gap wherever y is not finite. A histogram's x are its bars' edges."""
 
     label: str
     colour: int  # the same number gives the same look in every panel
@@ -43,7 +43,7 @@ class Series(NamedTuple):
     dots: Sequence[Dot] = ()
     levels: Sequence[float] = ()  # horizontal asymptotes
     tangents: Sequence[Tangent] = ()
-    style: Literal["line", "steps", "points"] = "line"
+    style: Literal["line", "steps", "points", "histogram"] = "line"
 
     def drawable(self) -> Array:
         return np.where(np.abs(self.y) <= LARGEST_DRAWN, self.y, np.nan)

@@ -2,44 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from actcli.analysis.identification import Fit, separating_points
+from actcli.analysis.identification import RUNNERS_UP, Ranking, separating_points
+from actcli.analysis.observations import UNEXPLAINED
+from actcli.common import counted
 from actcli.reports.report import Report, as_screen, from_rows
 from actcli.spelling import readable
 
-_RUNNERS_UP = 4
+_ON_SCREEN = ("function", "max_abs", "fits", "names")
 
 
-def identification_report(fits: Sequence[Fit]) -> Report:
+def identification_report(ranking: Ranking) -> Report:
     rows = [
         {
-            "function": fit.candidate.function.spelling,
+            "function": fit.candidate.name,
             "max_abs": fit.max_abs,
             "fits": "yes" if fit.fits else "no",
             "names": " ".join(fit.candidate.names),
+            "wrong": fit.wrong,
+            "rows": fit.rows,
         }
-        for fit in fits
+        for fit in ranking.fits
     ]
-    shown = sum(fit.fits for fit in fits) + _RUNNERS_UP
+    shown = sum(fit.fits for fit in ranking.fits) + RUNNERS_UP
     footer = [f"The best {shown} of {len(rows)}; -f plain lists all."] * (shown < len(rows))
+    seen = [{name: row[name] for name in _ON_SCREEN} for row in rows[:shown]]
     return Report(
         lambda: from_rows(rows),
-        screen=lambda: as_screen(from_rows(rows[:shown]), footer=footer),
-        notes=[_verdict(fits)],
+        screen=lambda: as_screen(from_rows(seen), footer=footer),
+        notes=[" ".join(_verdict(ranking))],
     )
 
 
-def _verdict(fits: Sequence[Fit]) -> str:
-    fitting = [fit.candidate.function for fit in fits if fit.fits]
+def _verdict(ranking: Ranking) -> Iterator[str]:
+    first = ranking.fits[0]
+    of = ("", "the derivative of ", "the second derivative of ")[ranking.order]
+    fitting = [fit.candidate for fit in ranking.fits if fit.fits]
+    plainest = [each.name for each in fitting if each.intricacy == first.candidate.intricacy]
+    if (y := ranking.data.y).size > 1 and (y == y[0]).all():
+        yield f"Every output is {readable(float(y[0]))}."
     if not fitting:
-        nearest = fits[0].candidate.function.spelling
-        return f"Nothing fits. The nearest, {nearest}, is off by {readable(fits[0].max_abs)}."
-    if len(fitting) == 1:
-        return f"The data fits {fitting[0].spelling}."
-    first, *more = (f"x = {x:g}" for x in separating_points(fitting))
-    return (
-        f"Several fit equally well: {', '.join(function.spelling for function in fitting)}. "
-        + (f"Outputs at {' and '.join([first, *more])}" if more else f"An output at {first}")
-        + " would separate them."
-    )
+        nearest = of + first.candidate.name
+        yield f"Nothing fits. The nearest, {nearest}, is off by {readable(first.max_abs)}."
+        if first.wrong:
+            rest = " It fits all other rows." * (first.level < UNEXPLAINED)
+            yield f"It does not explain {counted(first.wrong, 'NaN or infinite output')}.{rest}"
+    elif len(plainest) == 1:
+        yield f"The data fits {of}{plainest[0]}."
+    else:
+        yield f"Several fit equally well: {of}{', '.join(plainest)}."
+    if others := [each.name for each in fitting[len(plainest) :]]:
+        yield f"Less plain, but as close: {', '.join(others)}."
+    if len(fitting) > 1:
+        yield _advice(ranking)
+    if ranking.data.is_table and first.level < UNEXPLAINED:
+        name = ranking.data.stored.name
+        yield f"It works like a {name} table: x is rounded to {name}, and so is the output."
+
+
+def _advice(ranking: Ranking) -> str:
+    points, is_complete = separating_points(ranking)
+    if not points:
+        return "Separating them takes more precise outputs, or a much wider range."
+    places = " and ".join(f"x = {x:g}" for x in points)
+    whom = "them" if is_complete else "some of them"
+    return f"{'Outputs' if points[1:] else 'An output'} at {places} would separate {whom}."

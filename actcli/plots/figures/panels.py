@@ -68,7 +68,9 @@ def _scale(axes: Axes, panel: Panel, chart: Chart, theme: Theme) -> None:
         axes.xaxis.set_major_formatter(plain)
         axes.locator_params(axis="x", numticks=9)
     elif panel.series[0].style != "points":
-        axes.set_xlim(min(s.x[0] for s in panel.series), max(s.x[-1] for s in panel.series))
+        stacked = next(cell for cell in chart.cells if any(each is panel for each in cell))
+        spans = [series.x for each in stacked for series in each.series]
+        axes.set_xlim(min(x[0] for x in spans), max(x[-1] for x in spans))
         axes.axvline(0, color=theme.faint, linewidth=1, zorder=1)
 
 
@@ -86,6 +88,8 @@ def _set_log_limits(axes: Axes, panel: Panel) -> None:
 def _draw_series(axes: Axes, series: Series, panel: Panel, theme: Theme, small: bool) -> Line2D:
     lap, index = divmod(series.colour, len(theme.palette))
     colour = theme.palette[index]
+    if series.style == "histogram":
+        return _draw_histogram(axes, series, colour)
     crowded = small or len(panel.series) > len(theme.palette)
     (line,) = axes.plot(
         series.x,
@@ -116,6 +120,13 @@ def _draw_series(axes: Axes, series: Series, panel: Panel, theme: Theme, small: 
             if alone:  # several labels would cover each other, so the legend holds them
                 _label_point(axes, tangent, series, colour, theme, small)
     return line
+
+
+def _draw_histogram(axes: Axes, series: Series, colour: str) -> Line2D:
+    """Outlined and lightly filled, so that several can overlap."""
+    x, y = np.repeat(series.x, 2), np.pad(np.repeat(series.y, 2), 1)
+    axes.fill_between(x, y, color=colour, alpha=0.35, linewidth=0)
+    return axes.plot(x, y, color=colour, linewidth=1.2)[0]
 
 
 def _layered_width(series: Series, panel: Panel) -> float:

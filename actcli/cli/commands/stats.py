@@ -1,0 +1,47 @@
+from actcli.analysis.histogram import Histogram
+from actcli.analysis.layer import Layer
+from actcli.analysis.properties import limits
+from actcli.cli.options import Function, PlotFile, Reading, Values, Writing
+from actcli.cli.picture_option import optional_picture
+from actcli.common import UserError, quoted
+from actcli.functions.lookup import resolve
+from actcli.plots.stats import stats_chart
+from actcli.reports.stats import stats_report
+
+
+def command(
+    name: Function,
+    values: Values = None,
+    *,
+    plot: PlotFile = None,
+    writing: Writing,
+    reading: Reading,
+) -> None:
+    """Describe a real layer from its pre-activations.
+
+    \b
+    Examples:
+      actcli stats gelu_tanh -i preact.npy --plot layer.png
+      actcli stats relu -i dump.safetensors:input
+
+    Units lie on the last axis. mean, rms, saturated and dead are as in depth. never_positive is
+    the share of units whose input is never above 0.
+    """
+    function = resolve(name)
+    if not (f := function.f).has_x:
+        raise UserError(f"{quoted(function.label)} has no x, so it is no activation function.")
+    with (
+        writing.open() as output,
+        optional_picture(plot) as save,
+        reading.open(values, output) as numbers,
+    ):
+        batches = numbers.rows()  # refuses an absurd width before anything is sized by it
+        layer, inputs = Layer(limits(f).values(), numbers.width), Histogram()
+        for rows in batches:
+            layer.feed(f, rows)
+            if plot:
+                inputs.add(rows)
+        if not layer.count:
+            raise UserError("the input has no finite number.")
+        report = stats_report(function.label, layer, numbers.is_vector)
+        output.write(report.noting(save(lambda: stats_chart(function, inputs))))
