@@ -15,7 +15,7 @@ from actcli.common import BLOCK_VALUES, ArgumentError, Array, UserError
 from actcli.functions import softmax as vectors
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import is_softmax, resolve
-from actcli.numerics.number_types import FLOAT64, Precision, number_type
+from actcli.numerics.precision import Precision
 
 
 class Function:
@@ -79,6 +79,7 @@ def check(
     rtol: float | None = None,
     max_ulp: float | None = None,
     dtype: str | None = None,
+    out_dtype: str | None = None,
     order: int = 0,
     axis: int = -1,
     parameters: Mapping[str, ArrayLike] | None = None,
@@ -89,8 +90,10 @@ def check(
     inputs, outputs = _as_floats("x", x), _as_floats("y", y)
     if inputs.shape != outputs.shape:
         raise ArgumentError("y", f"has the shape {outputs.shape}, but x has {inputs.shape}.")
-    kind = number_type(str(dtype or np.asarray(y).dtype.name))
-    precision = Precision(kind if dtype else FLOAT64, kind)
+    for argument, name in (("dtype", dtype), ("out_dtype", out_dtype)):
+        if not isinstance(name, str | None):
+            raise ArgumentError(argument, f'must be text such as "float32", not {name!r}.')
+    precision = Precision.of_kernel(dtype, out_dtype, "float64", np.asarray(y).dtype.name)
     reference: Reference
     each = {}
     if isinstance(fn, str) and is_softmax(fn):

@@ -20,7 +20,7 @@ def listed(values: np.ndarray[Any, Any], digits: int | None = None, quote: bytes
 
     `quote` goes around inf, -inf and nan.
     """
-    values = np.ascontiguousarray(values)
+    values = np.ascontiguousarray(values + 0)  # text shows no negative zero
     if digits is None or values.dtype.kind != "f":
         text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
     else:

@@ -31,7 +31,6 @@ def test_within_budget_over_the_whole_line(spelling):
     errors = oracle.errors(spelling, xs, computed)
     for order, budget in enumerate(oracle.BUDGET):
         assert errors[order].max() <= budget, (order, xs[errors[order].argmax()])
-        assert not np.signbit(computed[order][computed[order] == 0]).any()
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

@@ -34,6 +34,8 @@ OPTIONS = {
     "list": "--digits",
     "depth --width 3": "--layers --bias --seed",
     "check": "--dtype=float16 --dtype=float64 --order --max-ulp",
+    "stats": "--column",
+    "solve": "--from --to",
     "identify": "--dtype=float16 --column",
 }
 

@@ -16,6 +16,7 @@ from actcli.cli.parsing import COMMANDS
 from actcli.writers import formats
 
 # Arguments, and a cell of the result: a text cell if it has any. None: the command has no --format.
+TEXT_FORMATS = [n for n in formats.NAMES if n != "npy" and not formats.named(n).is_lookup]
 SAMPLES = {
     "eval": ("sigmoid 0", 0.5),
     "grad": ("sigmoid 0", 0.25),
@@ -53,7 +54,7 @@ def test_a_matrix_keeps_its_rows_in_named_formats(cli):
     assert len(cli("eval relu -f json", stdin="a,a\n-1,2\n").rows[0]) == 4
 
 
-@pytest.mark.parametrize("name", [n for n in formats.NAMES if not formats.named(n).is_binary])
+@pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_digits_apply_to_every_text_format(cli, name):
     assert re.search(r"0\.731(?!\d)", cli(f"eval sigmoid 1 inf --digits 3 -f {name}").out)
 
@@ -68,6 +69,10 @@ def test_every_command_has_every_format(cli, command, name):
     arguments, cell = SAMPLES[command]
     Path("pairs.txt").write_text("-1 0\n2.5 2.5\n")
     result = cli(f"{command} {arguments} -f {name} -o out")
+    if formats.named(name).is_lookup:  # tests/test_lookup_tables.py reads them
+        is_array = command in ("eval", "grad", "table") or (command == "softmax" and name != "c")
+        assert result.succeeded() if is_array else result.refused("one function")
+        return
     if name == "npy" and isinstance(cell, str):
         result.refused("only numbers")
         return
@@ -209,6 +214,6 @@ def test_markdown_never_rounds_to_a_whole_number(cli):
     assert shown == ["0.9999999", "-2.0000001", "10000001", "123456.5", "3", "1e+07", "inf"]
 
 
-@pytest.mark.parametrize("name", [n for n in formats.NAMES if n not in ("npy", "plain")])
+@pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_a_percent_sign_in_a_header_stays_text(cli, name):
     assert "top%s" in cli(f"eval relu -f {name}", stdin="top%s,b\n1,2\n").succeeded().out

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError
+from actcli.numerics.integer_types import IntegerType
 from actcli.numerics.number_types import FLOAT64, NumberType
+from actcli.numerics.precision import Precision
 
 # Kernels work in float32 at best, and lose a few bits there.
 _KERNEL_NOISE = 16 * 2.0**-23
@@ -60,19 +62,25 @@ class Observations(NamedTuple):
         return [noise + unit / 2, noise + 1.1 * unit, noise + 1.1 * unit + steps]
 
 
-def readings(x: Array, y: Array, precision: NumberType | None) -> list[Observations]:
+def readings(x: Array, y: Array, types: Precision | None) -> list[Observations]:
     """The ways to read the data, likeliest first. Rows without a finite x say nothing."""
-    if precision:
-        x, y = precision.rounded(x), precision.rounded(y)
+    precision = types.output if types else None
+    if types:
+        x, y = types.input.real(types.input.stored(x)), types.output.stored(y)
+    if isinstance(precision, IntegerType):  # a saturated code says nothing either
+        is_inside = (precision.lowest < y) & (y < precision.highest)
+        x, y = x[is_inside], precision.real(y[is_inside])
     if not (is_finite := np.isfinite(x)).all():
         x, y = x[is_finite], y[is_finite]
     if not np.isfinite(y).any():
         raise UserError("no row has a finite x and a finite output.")
     data = Observations(x, y, precision or FLOAT64)
+    if precision and precision.is_narrow:
+        return [data]
     few = data.sample(500)
     halves = [NumberType("bfloat16"), NumberType("float16")]
-    for stored in [precision] if precision else halves:
-        if stored.is_narrow and _holds(stored, few.x) and _holds(stored, few.y):
+    for stored in () if precision else halves:
+        if _holds(stored, few.x) and _holds(stored, few.y):
             return [data._replace(stored=stored)]
     # Beyond its ends, a table may pass x through as it is.
     looked_up = np.unique(few.y[few.y != few.x])

@@ -12,6 +12,7 @@ from actcli.common import BLOCK_VALUES, ArgumentError, Array
 from actcli.functions.curve import Curve
 from actcli.functions.softmax import Quantity, Softmax
 from actcli.numerics.number_types import FLOAT64, NumberType
+from actcli.numerics.precision import Precision
 
 MAX_SLAB_VALUES = 50_000_000
 
@@ -27,7 +28,8 @@ class Reference(Protocol):
     ) -> Array:
         """|true - y| / unit for the chosen values, free of that error."""
 
-    def stored(self, x: Array, each: Mapping[str, Array], number_type: NumberType) -> Array: ...
+    def stored(self, x: Array, each: Mapping[str, Array], precision: Precision) -> Array:
+        """From stored inputs, correctly rounded."""
 
     def sensitivity(self, x: Array, each: Mapping[str, Array], change: Array) -> Array:
         """How far the true values may move if each x does by this much."""
@@ -63,12 +65,12 @@ class ElementWise:
         found = np.empty(x.size)
         found[is_plain] = gap({key: v[is_plain] for key, v in values.items()}, "rough")
         others = {key: v[~is_plain] for key, v in each.items()}
-        due = self.stored(x[~is_plain], others, FLOAT64)
+        due = self.stored(x[~is_plain], others, Precision(is_exact=True))
         found[~is_plain] = (due - y[~is_plain]) / unit[~is_plain]
         return np.abs(found)
 
-    def stored(self, x: Array, each: Mapping[str, Array], number_type: NumberType) -> Array:
-        return self._f(x, self._order, None, number_type, each)
+    def stored(self, x: Array, each: Mapping[str, Array], precision: Precision) -> Array:
+        return self._f.stored(x, precision, self._order, None, each)
 
     def sensitivity(self, x: Array, each: Mapping[str, Array], change: Array) -> Array:
         slope: Array = np.abs(self._f(x, self._order + 1, None, "rough", each))
@@ -114,8 +116,8 @@ class AlongAxis:
         gap: Array = (np.abs(self._computed(x, FLOAT64, chosen) - y) / unit)[chosen]
         return gap
 
-    def stored(self, x: Array, each: Mapping[str, Array], number_type: NumberType) -> Array:
-        return self._computed(x, number_type)
+    def stored(self, x: Array, each: Mapping[str, Array], precision: Precision) -> Array:
+        return self._computed(precision.input.real(x), precision.accuracy)
 
     def sensitivity(self, x: Array, each: Mapping[str, Array], change: Array) -> Array:
         scale = self._computed(x, "usual") if self._quantity == "probability" else np.ones(x.size)

@@ -12,7 +12,8 @@ from actcli.analysis.digits import Digits
 from actcli.analysis.failures import FailingStretches, Profile
 from actcli.analysis.references import Reference
 from actcli.common import ArgumentError, Array, UserError, require_size
-from actcli.numerics.number_types import NumberType, Precision
+from actcli.numerics.number_types import NumberType
+from actcli.numerics.precision import Precision
 
 WORST_ROWS = 5
 
@@ -40,6 +41,8 @@ class Tolerance(NamedTuple):
         if (name := number_type.name) in rtol:
             origin = f"torch.testing.assert_close's default for {name}"
             return cls(1e-7 if name == "float64" else 1e-5, rtol[name], 0.0, origin)
+        if number_type.is_integer:
+            return cls(max_ulp=1, origin="one code, the default for an integer type")
         return cls(max_ulp=0.5, origin=f"correct rounding, the default for {name}")
 
 
@@ -76,7 +79,9 @@ class KernelCheck:
             raise ArgumentError("from", "must not be above the end of the range.")
         self._reference, self.precision, self._range = reference, precision, x_range
         self.tolerance = tolerance or Tolerance.default(precision.output)
-        self._printed, self._digits = printed, (Digits(precision.input), Digits(precision.output))
+        kinds = (precision.input, precision.output)
+        self._printed = [a and not kind.is_integer for a, kind in zip(printed, kinds, strict=True)]
+        self._digits = (Digits(precision.input), Digits(precision.output))
         self._count = self._measured = self._failed = self._wrong_nan = self._wrong_inf = 0
         self._max_rel = self._total_ulp = self._undecided_up_to = 0.0
         self._largest = (-1.0, math.nan)  # the absolute error, and its x
@@ -99,26 +104,31 @@ class KernelCheck:
             )
         if not given_x.size:
             return
-        kind, tolerance = self.precision.output, self.tolerance
-        x, y = self.precision.input.rounded(given_x), kind.rounded(given_y)
-        each = {name: self.precision.input.rounded(values) for name, values in each.items()}
-        true, bound = self._reference.true(x, each)
+        kind = self.precision.output
+        x, y = self.precision.input.stored(given_x), kind.stored(given_y)
+        if not self.precision.input.is_integer:
+            each = {name: self.precision.input.rounded(values) for name, values in each.items()}
+        real_x = self.precision.input.real(x)
+        true, bound = self._reference.true(real_x, each)
         wrong_nan, wrong_inf, is_measured = (m & is_inside for m in _classified(y, true, kind))
-
         unit, size = kind.ulp(true), np.abs(true)
-        error = np.where(is_measured, np.abs(y - true), 0.0)
-        ulps = error / unit
-        allowed = np.maximum((tolerance.atol + tolerance.rtol * size) / unit, tolerance.max_ulp)
-        doubt = bound / unit
-        if (is_close := is_measured & ((np.abs(ulps - allowed) <= doubt) | (doubt > 1e-4))).any():
-            ulps[is_close] = self._reference.distance(x, each, y, unit, is_close)
-            error = np.where(is_close, ulps * unit, error)
+        atol, rtol, max_ulp, _ = self.tolerance
+        allowed = np.maximum((atol + rtol * size) / unit, max_ulp)
+        if kind.is_integer:
+            true = self._reference.stored(x, each, self.precision)
+            ulps = np.where(is_measured, np.abs(y - true), 0.0)
+        else:
+            ulps, doubt = np.where(is_measured, np.abs(y - true) / unit, 0.0), bound / unit
+            if (
+                is_close := is_measured & ((np.abs(ulps - allowed) <= doubt) | (doubt > 1e-4))
+            ).any():
+                ulps[is_close] = self._reference.distance(real_x, each, y, unit, is_close)
+        error = np.where(is_measured, ulps * unit, 0.0)
         fails = (ulps > allowed) & is_measured
         if (lost := self._lost_in_print(given_x, given_y, each)) is not None:
             fails &= ulps - lost / unit > allowed
-            is_open = (
-                is_measured & ~fails & (ulps + lost / unit > allowed) & (ulps > 0.5) & (lost > 0)
-            )
+            may_fail = (ulps + lost / unit > allowed) & (ulps > 0.5) & (lost > 0)
+            is_open = is_measured & may_fail & ~fails
             self._undecided_up_to = (error + lost).max(where=is_open, initial=self._undecided_up_to)
         fails |= wrong_nan | wrong_inf
 
@@ -212,9 +222,9 @@ class KernelCheck:
 
 def _classified(y: Array, true: Array, kind: NumberType) -> tuple[np.ndarray, ...]:
     """Which rows have a wrong NaN, a wrong infinity, and an error that can be measured."""
-    if np.abs(true).max() <= kind.largest and np.isfinite(y).all():
+    if kind.is_integer or (np.abs(true).max() <= kind.largest and np.isfinite(y).all()):
         nowhere = np.zeros(y.size, bool)
-        return nowhere, nowhere, ~nowhere
+        return nowhere, nowhere, ~np.isnan(true)
     due, overflows = kind.rounded(true), kind.overflows(true)
     is_excused = np.zeros(y.size, bool)
     if kind.name.startswith("float8"):  # frameworks saturate, or give NaN where there is no inf

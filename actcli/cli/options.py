@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from typer import Argument, Option
 
+from actcli.cli.parsing import command_line
 from actcli.common import UserError, counted, quoted
 from actcli.functions.activation import Activation
-from actcli.numerics.number_types import Precision, number_type
+from actcli.numerics.precision import Precision
 from actcli.readers.arguments import read_arguments
 from actcli.readers.cells import CellReader
 from actcli.readers.numbers import Hints, Numbers
@@ -40,9 +41,12 @@ Dtype = Annotated[
     Option(
         "--dtype",
         metavar="TYPE",
-        help="Round inputs and results to float32, float16, bfloat16, float8_e4m3fn or "
-        "float8_e5m2 (or float64).",
+        help="The type of inputs and results: float32, float16, bfloat16, float8_e4m3fn, "
+        "float8_e5m2, q7, q15, or int8, uint8, int16 or uint16 with :scale=S:zero=Z.",
     ),
+]
+OutDtype = Annotated[
+    str | None, Option("--out-dtype", metavar="TYPE", help="The type of results, if it differs.")
 ]
 Start = Annotated[float | None, Option("--from", metavar="X", help="Start of the range.")]
 Stop = Annotated[float | None, Option("--to", metavar="X", help="End of the range.")]
@@ -59,14 +63,14 @@ PlotFile = Annotated[
 
 class Rounding(NamedTuple):
     dtype: Dtype = None
+    out_dtype: OutDtype = None
     exact: Annotated[
         bool, Option("--exact", help="Give the correctly rounded float64. It is slower.")
     ] = False
 
     @property
     def precision(self) -> Precision:
-        given = number_type(self.dtype)
-        return Precision(given, given, self.exact)
+        return Precision.named(self.dtype, self.out_dtype, self.exact)
 
 
 class Derivatives(NamedTuple):
@@ -103,7 +107,7 @@ class Writing(NamedTuple):
     ] = None
 
     def open(self) -> AbstractContextManager[Output]:
-        return open_output(self.output, self.format, self.digits)
+        return open_output(self.output, self.format, self.digits, command_line.get())
 
 
 class Reading(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from importlib import import_module
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
@@ -27,6 +28,7 @@ _NUMBER_START = re.compile(
 # -x^2, -2*x, -pi and -clip(x, 0, 1), but not -c x or -oout.csv.
 _NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)\b|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
 _TAKES_MANY = "--at"
+command_line: ContextVar[Sequence[str]] = ContextVar("command_line")
 
 
 def new_app() -> typer.Typer:
@@ -38,6 +40,7 @@ def new_app() -> typer.Typer:
 def invoke(app: typer.Typer, arguments: Sequence[str]) -> None:
     """Unlike calling the app, this lets every exception through."""
     root = get_command(app)
+    command_line.set(["actcli", *arguments])
     with root.make_context("actcli", list(arguments)) as context:
         root.invoke(context)
 

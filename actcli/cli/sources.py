@@ -10,7 +10,7 @@ from actcli.cli.options import Reading
 from actcli.common import Array, UserError, quoted
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import number_type
+from actcli.numerics.precision import number_type
 from actcli.readers.aligned import Aligned, Block, Feed, broadcast, paired, side_by_side
 from actcli.readers.numbers import Numbers
 from actcli.writers.output import Output
@@ -42,6 +42,7 @@ class Pairs(NamedTuple):
         dtype: str | None,
         function: Activation | None = None,
         parameters: Sequence[str] | None = None,
+        out_dtype: str | None = None,
     ) -> Iterator[Aligned]:
         """From --x and --y, or else from two columns of --input or standard input."""
         with ExitStack() as stack:
@@ -67,7 +68,7 @@ class Pairs(NamedTuple):
             reading = reading._replace(input=self.x)
             _read_pipe_once([self.x, self.y, *_sources(parameters, function).values()])
             x = stack.enter_context(reading.open(None, output, dtype))
-            y = stack.enter_context(reading.open_beside(self.y, output, dtype))
+            y = stack.enter_context(reading.open_beside(self.y, output, out_dtype or dtype))
             x, outputs = paired(x, y)
             each = stack.enter_context(
                 open_parameters(parameters, function, x, reading, output, dtype)
@@ -106,7 +107,8 @@ def open_parameters(
             if x is None or function is None:
                 raise UserError("--with gives a value for each x, and this formula has no x.")
             given = stack.enter_context(reading.open_beside(source, output, dtype))
-            given.blocks = map(number_type(dtype).rounded, given.blocks)
+            if not (kind := number_type(dtype)).is_integer:  # a parameter is never a code
+                given.blocks = map(kind.rounded, given.blocks)
             given.blocks = _allowed(given, name, function)
             feeds[name] = broadcast(given, f"--with {name}", x)
         yield feeds

@@ -15,7 +15,7 @@ from actcli.formulas import bounded
 from actcli.formulas.derivatives import derivative
 from actcli.formulas.operations import OPERATIONS
 from actcli.formulas.rewriting import computable, with_small_powers_multiplied
-from actcli.formulas.tree import Node, Plan, make, number
+from actcli.formulas.tree import Node, Plan, X, make, number, substituted
 from actcli.numerics.number_types import FLOAT64, NumberType
 
 # "rough" is for searches: six digits, 0 for what is tiny, and nan for what cannot be settled.
@@ -38,6 +38,11 @@ class Expression:
 
     def by(self, variable: str) -> Expression:
         return Expression(derivative(self.tree, variable), variable, self)
+
+    def in_steps_of(self, unit: Fraction) -> Expression:
+        """The same function of unit * x."""
+        parent = self.parent and self.parent.in_steps_of(unit)
+        return Expression(substituted(self.tree, {"x": number(unit) * X}), self.variable, parent)
 
     @cached_property
     def derivative(self) -> Expression:
@@ -121,7 +126,7 @@ class Expression:
                 result[left], is_exact[left] = found
         if number_type.is_narrow:
             nearest, is_good = number_type.within(result, np.spacing(np.abs(result)) * ~is_exact)
-            result = np.where(is_good, nearest, np.nan)
+            result = np.where(is_good | np.isinf(result), nearest, np.nan)
         for index in np.flatnonzero(np.isnan(result)).tolist():
             point = {name: v if isinstance(v, Fraction) else v[index] for name, v in values.items()}
             try:

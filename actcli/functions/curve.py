@@ -12,6 +12,7 @@ import numpy as np
 
 from actcli.common import Array, Unsettled
 from actcli.functions.piecewise import Piecewise, Side
+from actcli.numerics.precision import Precision
 
 if TYPE_CHECKING:
     from actcli.formulas.expression import Accuracy, Expression
@@ -109,17 +110,41 @@ class Curve:
             rounded[~is_good] = self._by_formula(x[~is_good], order, side, accuracy, {})
         return rounded
 
-    def _by_formula(
-        self, x: Array, order: int, side: Side | None, accuracy: Accuracy, each: Mapping[str, Array]
+    def stored(
+        self,
+        x: Array,
+        precision: Precision,
+        order: int = 0,
+        side: Side | None = None,
+        each: Mapping[str, Array] | None = None,
     ) -> Array:
+        """From stored inputs to stored results."""
+        kind = precision.input
+        if kind.has_float_values:
+            return self(kind.real(x), order, side, precision.accuracy, each)
+        steps = x - kind.zero
+        return self._by_formula(steps, order, side, precision.accuracy, each or {}, kind.scale)
+
+    def _by_formula(
+        self,
+        x: Array,
+        order: int,
+        side: Side | None,
+        accuracy: Accuracy,
+        each: Mapping[str, Array],
+        unit: Fraction = Fraction(1),
+    ) -> Array:
+        """At unit * x."""
         expression = self.expression(order, frozenset(each))
+        expression = expression if unit == 1 else expression.in_steps_of(unit)
         own = {} if self.variable == "x" else {self.variable: self.parameters[self.variable]}
         arrays = {name: values.reshape(-1) for name, values in {"x": x, **each}.items()}
         y = expression(own | arrays, accuracy, SIGNS[side])
         has_convention = order + self.primes and not side and self.variable == "x"
         for joint in self.kernel.joints if self.kernel and has_convention else ():
-            at = arrays["x"] == joint.x
-            if joint.owner == "right" and joint.x == joint.at and at.any():
+            place = joint.at / unit
+            at = arrays["x"] == float(place)
+            if joint.owner == "right" and float(place) == place and at.any():
                 y[at] = expression({name: v[at] for name, v in arrays.items()}, accuracy, 1)
         return y.reshape(x.shape)
 

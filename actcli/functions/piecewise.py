@@ -62,7 +62,7 @@ class Piecewise:
         with np.errstate(all="ignore"):
             for start in range(0, flat.size, BLOCK_VALUES):
                 block, out = flat[start : start + BLOCK_VALUES], result[start:][:BLOCK_VALUES]
-                np.add(self._select(block, order, side), 0.0, out=out)  # -0.0 becomes 0.0
+                out[:] = self._select(block, order, side)
                 undefined = np.isnan(block)
                 if undefined.any():
                     out[undefined] = np.nan

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from actcli.common import ArgumentError, Array, quoted
+from actcli.common import ArgumentError, Array
 
-TYPE_NAMES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
-_SHORT_NAMES = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32", "fp64": "float64"}
-TYPE_SPELLINGS = (*TYPE_NAMES, *_SHORT_NAMES)
+FLOAT_NAMES = ("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
 _SPREAD_VALUES = 2**21
 # Keeping these alone rounds a float64 down to a power of two.
 _EXPONENT_BITS = 0x7FF0_0000_0000_0000
 
 
 class NumberType:
+    """A stored number is the value itself here, and a code in an integer type."""
+
+    is_integer, has_float_values, scale, zero = False, True, Fraction(1), 0
+
     def __init__(self, name: str | None = None) -> None:
         self.name = name or "float64"
         self.is_narrow = self.name != "float64"
@@ -33,6 +35,7 @@ class NumberType:
             self._type = getattr(ml_dtypes, self.name)
             self._info = ml_dtypes.finfo(self._type)  # type: ignore[no-untyped-call]
         self.largest, self.epsilon = float(self._info.max), float(self._info.eps)
+        self.bits = int(self._info.bits)
         self.smallest_normal = float(self._info.smallest_normal)
         self.digits = math.ceil((self._info.nmant + 1) * math.log10(2)) + 1  # to print it whole
         self.overflow = self.largest if self.name.endswith("fn") else np.inf
@@ -45,6 +48,22 @@ class NumberType:
     def from_bits(self, patterns: np.ndarray) -> Array:
         values: Array = patterns.astype(f"u{self.numpy.itemsize}").view(self._type).astype(float)
         return values
+
+    def to_bits(self, stored: Array) -> np.ndarray:
+        """Little-endian. Every NaN becomes the same one."""
+        values = stored if self.is_integer else np.where(np.isnan(stored), np.nan, stored)
+        unsigned = f"u{self.numpy.itemsize}"
+        return values.astype(self._type).view(unsigned).astype(f"<{unsigned}")
+
+    def stored(self, given: Array) -> Array:
+        """An input, as the type holds it."""
+        return self.rounded(given)
+
+    def real(self, stored: Array) -> Array:
+        return stored
+
+    def as_column(self, stored: Array) -> np.ndarray:
+        return stored
 
     def ulp(self, values: Array) -> Array:
         """The spacing of the type's numbers around each value."""
@@ -66,7 +85,7 @@ class NumberType:
 
     def _nearest(self, values: Array) -> Array:
         ulp = self.ulp(values)
-        nearest: Array = np.rint(values / ulp) * ulp + 0.0
+        nearest: Array = np.rint(values / ulp) * ulp
         return nearest
 
     def within(self, values: Array, error: Array) -> tuple[Array, np.ndarray]:
@@ -106,42 +125,19 @@ class NumberType:
         values = self.from_bits(np.abs(ranks))
         return np.where(ranks < 0, -values, values)
 
-    def every_value(self) -> Array:
-        """All finite values in order, with zero once."""
-        if self._info.bits > 16:
+    def every_pattern(self) -> Array:
+        """What each bit pattern holds, in the order of the patterns."""
+        if self.bits > 16:
             raise ArgumentError("every", "needs a dtype of at most 16 bits, such as float16.")
-        patterns = np.arange(2**self._info.bits, dtype=f"uint{self._info.bits}")
-        values: Array = patterns.view(self._type).astype(np.float64)
-        return np.unique(values[np.isfinite(values)] + 0.0)
+        return self.from_bits(np.arange(2**self.bits))
+
+    def every_value(self) -> Array:
+        """All finite ones in rising order, with zero once."""
+        values = self.every_pattern()
+        return np.sort(values[np.isfinite(values) & ~((values == 0) & np.signbit(values))])
 
 
 FLOAT64 = NumberType()
-
-
-class Precision(NamedTuple):
-    """The types of inputs and of results."""
-
-    input: NumberType = FLOAT64
-    output: NumberType = FLOAT64
-    is_exact: bool = False
-
-    @property
-    def is_narrow(self) -> bool:
-        return self.input.is_narrow or self.output.is_narrow
-
-    @property
-    def accuracy(self) -> NumberType | Literal["usual"]:
-        return self.output if self.is_exact or self.is_narrow else "usual"
-
-
-def number_type(text: str | None, argument: str = "dtype") -> NumberType:
-    """As a user spells it. None is float64."""
-    name = (text or "float64").lower()
-    if name not in TYPE_SPELLINGS:
-        raise ArgumentError(
-            argument, f"must be one of {', '.join(TYPE_NAMES)}, not {quoted(name)}."
-        )
-    return NumberType(_SHORT_NAMES.get(name, name))
 
 
 def nearest_float(value: Fraction) -> float:

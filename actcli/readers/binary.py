@@ -9,12 +9,13 @@ from typing import Any, Protocol
 import numpy as np
 
 from actcli.common import Array, UserError, quoted, suggestion
-from actcli.numerics.number_types import TYPE_NAMES, TYPE_SPELLINGS, number_type
+from actcli.numerics.number_types import FLOAT_NAMES
+from actcli.numerics.precision import TYPE_SPELLINGS, number_type
 
 _READ_VALUES = 1 << 17
 _LISTED_TENSORS = 20
 _INTEGER_NAMES = tuple(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u"))
-STORED_NAMES = (*TYPE_NAMES, *_INTEGER_NAMES)
+STORED_NAMES = (*FLOAT_NAMES, *_INTEGER_NAMES)
 
 
 class Bytes(Protocol):

@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 
 from actcli.common import Array, exact_number, quoted
-from actcli.numerics.number_types import number_type
+from actcli.numerics.precision import number_type
 
 # Spreadsheet errors look like comments. Some languages rename them.
 _SHEET_WORDS = (

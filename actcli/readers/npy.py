@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from actcli.common import Array, UserError
-from actcli.numerics.number_types import TYPE_NAMES
+from actcli.numerics.number_types import FLOAT_NAMES
 from actcli.readers.binary import Bytes, count_of, pieces, stored_type, truncated, widened
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.readers.stream import Stream
@@ -35,7 +35,7 @@ def read_npy(stream: Bytes, meant: str | None, insist: bool = False) -> Numbers:
             f"{stream.name} holds pickled Python objects, which actcli never loads. "
             "Save an array of numbers."
         )
-    if dtype.kind not in "fiu" and dtype.name not in TYPE_NAMES:
+    if dtype.kind not in "fiu" and dtype.name not in FLOAT_NAMES:
         raise UserError(
             f"{stream.name} holds {dtype} values, not real numbers. "
             "Convert them first, with array.astype('float32')."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError
-from actcli.numerics.number_types import TYPE_NAMES
+from actcli.numerics.number_types import FLOAT_NAMES
 from actcli.readers.columns import listing, pick
 
 MAX_ROW_VALUES = 5_000_000
@@ -52,7 +52,7 @@ class Numbers:
     @property
     def dtype(self) -> str | None:
         """The floating-point type that it was stored in, if any."""
-        return self.stored if self.stored in TYPE_NAMES else None
+        return self.stored if self.stored in FLOAT_NAMES else None
 
     @property
     def is_vector(self) -> bool:

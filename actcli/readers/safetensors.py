@@ -14,7 +14,7 @@ from actcli.readers.binary import chosen_key, count_of, pieces, stored_type, wid
 from actcli.readers.numbers import Numbers
 from actcli.readers.stream import Stream
 
-_TYPE_NAMES = {
+_FLOAT_NAMES = {
     "BF16": "bfloat16",
     "F8_E4M3": "float8_e4m3fn",
     "F8_E5M2": "float8_e5m2",
@@ -34,7 +34,7 @@ def read_safetensors(stream: Stream, key: str | None) -> Numbers:
         ) from None
     tensors = orjson.loads(stream.read(int.from_bytes(stream.read(8), "little")))
     tensors.pop("__metadata__", None)
-    types = {name: _TYPE_NAMES.get(each["dtype"], each["dtype"]) for name, each in tensors.items()}
+    types = {name: _FLOAT_NAMES.get(each["dtype"], each["dtype"]) for name, each in tensors.items()}
     shapes = {name: tuple(each["shape"]) for name, each in tensors.items()}
     key = chosen_key(key, {name: f"{shapes[name]} {types[name]}" for name in tensors}, stream.name)
     name, shape = f"{stream.name}:{key}", shapes[key]

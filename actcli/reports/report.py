@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from actcli.common import Array
+from actcli.common import Array, UserError
+from actcli.numerics.number_types import FLOAT64, NumberType
+
+if TYPE_CHECKING:
+    from actcli.reports.lookup_table import LookupTable
 
 # Floats, integers, or objects (text, or text and numbers mixed).
 Column: TypeAlias = "np.ndarray[Any, Any]"
@@ -19,6 +23,7 @@ Batch: TypeAlias = "Sequence[Column]"
 class Table(NamedTuple):
     names: Sequence[str]
     batches: Iterable[Batch]
+    kind: NumberType = FLOAT64  # one that holds every column
 
 
 class Bare(NamedTuple):
@@ -26,7 +31,7 @@ class Bare(NamedTuple):
 
     blocks: Iterable[Array]
     shape: tuple[int, ...]  # the first length is -1 while it is unknown
-    dtype: str = "float64"
+    kind: NumberType = FLOAT64
 
 
 class View(NamedTuple):
@@ -57,6 +62,12 @@ class Report(NamedTuple):
     notes: Sequence[str] = ()  # under a terminal table; otherwise on standard error
     headline: Sequence[str] = ()  # notes that the terminal's own view already shows
     lines: Sequence[Array] | None = None  # results alone, where their rows differ in length
+    lookup: Callable[[], LookupTable] | None = None
+
+    def alone(self, format_name: str) -> Bare:
+        if self.bare is None:
+            raise UserError(f"the {format_name} format holds the results of one function alone.")
+        return self.bare
 
     def noting(self, more: Sequence[str]) -> Report:
         return self._replace(notes=[*self.notes, *more])

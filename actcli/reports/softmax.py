@@ -9,7 +9,7 @@ import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError, counted, quoted, suggestion
 from actcli.functions.softmax import Quantity, Sampler, Softmax, softmax
-from actcli.numerics.number_types import Precision
+from actcli.numerics.precision import Precision
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, View, objects
 from actcli.reports.values import rounding_columns
@@ -111,7 +111,7 @@ class Distributions:
             return self._matrix_screen() if vector is None else self._vector_screen(vector)
 
         blocks = chain.from_iterable(in_blocks(self._stored(r)) for _, r in self._results())
-        return Report(table, Bare(blocks, self.shape, self.precision.output.storage), screen)
+        return Report(table, Bare(blocks, self.shape, self.precision.output), screen)
 
     def _vector_screen(self, logits: Array) -> Screen:
         result = self._computed(logits)
@@ -205,6 +205,6 @@ class Distributions:
             Bare(
                 (rows.reshape(-1) for rows in blocks),
                 (self.size,) * 2,
-                self.precision.output.storage,
+                self.precision.output,
             ),
         )

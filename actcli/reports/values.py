@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,14 @@ from actcli.functions.activation import Activation
 from actcli.functions.curve import Curve
 from actcli.functions.lookup import primed
 from actcli.functions.piecewise import Side
-from actcli.numerics.number_types import Precision
+from actcli.numerics.number_types import FLOAT64, NumberType
+from actcli.numerics.precision import TYPE_NAMES, Precision, number_type
 from actcli.readers.aligned import Block, Feed, side_by_side
 from actcli.readers.numbers import Numbers
 from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, View, objects
+
+if TYPE_CHECKING:
+    from actcli.reports.lookup_table import LookupTable
 
 # Values in an input of known length; text, whose length is not known, never reaches it.
 _WORTH_THREADS = 1_000_000
@@ -34,7 +38,10 @@ class Quantity(NamedTuple):
         return self.heading or primed(self.label, self.order)
 
     def stored(self, x: Array, precision: Precision, each: Mapping[str, Array]) -> Array:
-        return self.f(x, self.order, self.side, precision.accuracy, each)
+        return self.f.stored(x, precision, self.order, self.side, each)
+
+    def true(self, x: Array, precision: Precision, each: Mapping[str, Array]) -> Array:
+        return self.stored(x, Precision(precision.input), each)
 
 
 def derivative_by(name: str, function: Activation, order: int, side: Side | None) -> Quantity:
@@ -62,14 +69,29 @@ def values_report(
     def aligned(blocks: Iterable[Array]) -> Iterator[Block]:
         return side_by_side(blocks, None, feeds)
 
-    def results(block: Block) -> list[Array]:
-        x = precision.input.rounded(block.x)
-        settings = [values.reshape(x.shape) + 0.0 for values in block.each.values()]
+    notes: list[str] = []
+
+    def column(stored: Array) -> Column:
+        if precision.output.is_integer and not notes and np.isnan(stored).any():
+            notes.append("An integer type has no NaN, so such results have the code of 0.")
+        return precision.output.as_column(stored)
+
+    def results(block: Block) -> list[Column]:
+        x = precision.input.stored(block.x)
         return [
-            *[x] * shows_x,
-            *settings,
-            *(q.stored(x, precision, block.each) for q in quantities),
+            *[precision.input.as_column(x)] * shows_x,
+            *(values.reshape(x.shape) for values in block.each.values()),
+            *(column(q.stored(x, precision, block.each)) for q in quantities),
         ]
+
+    def lookup() -> LookupTable:
+        from actcli.reports.lookup_table import lookup_table
+
+        def parts(block: Block) -> tuple[Array, Column, Array]:
+            x, *_, entries = results(block)
+            return x, entries, quantities[0].true(x.astype(float), precision, block.each)
+
+        return lookup_table(map(parts, aligned(numbers.blocks)), precision)
 
     def table() -> Table:
         rows = numbers.rows(BLOCK_VALUES // (1 + len(feeds) + len(quantities)))
@@ -79,9 +101,7 @@ def values_report(
         else:
             inputs = numbers.names or [f"x{n + 1}" for n in range(numbers.width)]
             names = [*inputs, *(f"{heading}({name})" for heading in headings for name in inputs)]
-        return Table(
-            names, map(results, aligned(block + 0.0 for block in rows))
-        )  # no negative zero
+        return Table(names, map(results, aligned(rows)), _holding_both(precision))
 
     def screen() -> Screen:
         return Screen(
@@ -102,9 +122,14 @@ def values_report(
         return parallel_map(lambda x: alone(Block(x, None, {})), numbers.blocks)
 
     shape = numbers.shape if len(quantities) == 1 else (*(numbers.shape or [1]), len(quantities))
-    return Report(
-        table, Bare(result_blocks(), shape, precision.output.storage) if bare else None, screen
-    )
+    results_alone = Bare(result_blocks(), shape, precision.output) if bare else None
+    is_lookup = len(quantities) == 1 and shows_x
+    return Report(table, results_alone, screen, notes, lookup=lookup if is_lookup else None)
+
+
+def _holding_both(precision: Precision) -> NumberType:
+    common = np.result_type(precision.input.storage, precision.output.storage).name
+    return number_type(common) if common in TYPE_NAMES else FLOAT64
 
 
 def _numbered(blocks: Iterable[Block]) -> Iterator[Batch]:
@@ -125,8 +150,8 @@ def _view(
     """A line per value, also for a matrix, so that each result stands beside its x."""
     positions, given, *settings = batch
     each = dict(zip(parameters, settings, strict=True))
-    x = precision.input.rounded(given)
-    shown: list[tuple[str, Column]] = [("x", x), *each.items()] if shows_x else []
+    x = precision.input.stored(given)
+    shown = [*input_columns("x", x, precision), *each.items()] if shows_x else []
     if numbers.width > 1:
         rows, places = np.divmod(positions, numbers.width)
         names = objects(numbers.names[i] for i in places) if numbers.names else places + 1
@@ -134,9 +159,11 @@ def _view(
     footnotes: dict[tuple[int, int], str] = {}
     for quantity in quantities:
         if not each:  # else the kinks differ from row to row
-            footnotes |= {(row, len(shown)): note for row, note in _breaks(quantity, x)}
+            footnotes |= {
+                (row, len(shown)): note for row, note in _breaks(quantity, precision.input.real(x))
+            }
         stored = quantity.stored(x, precision, each)
-        true = quantity.stored(x, Precision(), each) if precision.is_narrow else stored
+        true = quantity.true(x, precision, each) if precision.is_narrow else stored
         shown += rounding_columns(quantity.name, stored, true, precision, given)
     return View([name for name, _ in shown], [column for _, column in shown], footnotes)
 
@@ -162,7 +189,22 @@ def rounding_columns(
     """The result; in a narrow type also the true value, and what did not fit."""
     if not precision.is_narrow:
         return [(name, stored)]
-    inputs, results = precision.input.mishaps(given), precision.output.mishaps(true)
-    notes = [f"input {a}" if a else b for a, b in zip(inputs, results, strict=True)]
-    columns = [(name, stored), ("true value", true)]
+    kind = precision.output
+    inputs = [""] * given.size if precision.input.is_integer else precision.input.mishaps(given)
+    notes = [f"input {a}" if a else b for a, b in zip(inputs, kind.mishaps(true), strict=True)]
+    codes = kind.as_column(stored)
+    columns = [
+        (name, codes),
+        *[("value", kind.real(codes))] * kind.is_integer,
+        ("true value", true),
+    ]
     return [*columns, ("note", objects(notes))] if any(notes) else columns
+
+
+def input_columns(name: str, stored: Array, precision: Precision) -> list[tuple[str, Column]]:
+    """A code stands beside its real value."""
+    kind = precision.input
+    return [
+        (name, kind.as_column(stored)),
+        *[(f"real {name}", kind.real(stored))] * kind.is_integer,
+    ]

@@ -25,7 +25,7 @@ def write_delimited(
         if header:  # held back, so that an error in the first rows leaves no output
             sink.send(header)
             header = b""
-        if _all_floats(batch):
+        if _is_one_kind(batch):
             sink.send(
                 spelling.delimited(np.column_stack(batch).reshape(-1), width, separator, digits)
             )
@@ -34,8 +34,8 @@ def write_delimited(
             sink.send(row * len(batch[0]) % tuple(spelled_cells(batch, digits, text)))
 
 
-def _all_floats(batch: Batch) -> bool:
-    return all(part.dtype.kind == "f" for part in batch)
+def _is_one_kind(batch: Batch) -> bool:
+    return {part.dtype.kind for part in batch} in ({"f"}, {"i"})
 
 
 def spelled_cells(
@@ -49,7 +49,7 @@ def spelled_cells(
     def mixed(column: Column) -> list[bytes]:
         return [text(c) if isinstance(c, str) else numbers(np.array([c]))[0] for c in column]
 
-    if _all_floats(batch):
+    if _is_one_kind(batch):
         return numbers(np.column_stack(batch))
     columns = columns_of(batch)
     cells = [b""] * (len(columns) * len(batch[0]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -25,7 +25,8 @@ class Output:
         self._format = formats.named(self.format_name)
         if self._format.is_binary and self._on_terminal:
             raise UserError(f"{chosen} is binary. Write it to a file with -o, or into a pipe.")
-        if self._format.is_binary and sink.digits:
+        self.is_lookup = self._format.is_lookup
+        if (self._format.is_binary or self.is_lookup) and sink.digits:
             raise UserError(f"--digits is for text; {chosen} stores every bit. --dtype narrows it.")
 
     def track(
@@ -48,8 +49,10 @@ class Output:
 
 
 @contextmanager
-def open_output(path: str | None, chosen: str | None, digits: int | None) -> Iterator[Output]:
+def open_output(
+    path: str | None, chosen: str | None, digits: int | None, command_line: Sequence[str]
+) -> Iterator[Output]:
     if path is not None and chosen is None:
         chosen = formats.name_for(path)
     with destination(path) as target, ExitStack() as cleanup:
-        yield Output(Sink(*target, digits), chosen, cleanup)
+        yield Output(Sink(*target, digits, command_line), chosen, cleanup)

@@ -8,12 +8,22 @@ from typer import Option
 
 from actcli.analysis.references import AlongAxis, ElementWise, Reference, in_slabs
 from actcli.analysis.verdict import KernelCheck, Tolerance
-from actcli.cli.options import Dtype, Function, Order, PlotFile, Reading, Start, Stop, Writing
+from actcli.cli.options import (
+    Dtype,
+    Function,
+    Order,
+    OutDtype,
+    PlotFile,
+    Reading,
+    Start,
+    Stop,
+    Writing,
+)
 from actcli.cli.picture_option import optional_picture
 from actcli.cli.sources import Pairs, With, resolve_with
 from actcli.common import UserError
 from actcli.functions.lookup import is_softmax, primed, resolve
-from actcli.numerics.number_types import FLOAT64, TYPE_NAMES, Precision, number_type
+from actcli.numerics.precision import Precision
 from actcli.plots.errors import errors_chart
 from actcli.readers.aligned import Aligned, Block
 from actcli.readers.numbers import in_blocks
@@ -30,6 +40,7 @@ def command(
         Option(metavar="FORMULA", help="Run this formula in --dtype instead of reading outputs."),
     ] = None,
     dtype: Dtype = None,
+    out_dtype: OutDtype = None,
     atol: Annotated[float | None, Option(metavar="A", help="Allow this absolute error.")] = None,
     rtol: Annotated[
         float | None, Option(metavar="R", help="Allow R times the true size on top of --atol.")
@@ -72,9 +83,9 @@ def command(
     with (
         writing.open() as output,
         optional_picture(plot) as save,
-        pairs.open(reading, output, dtype, function, parameters)
+        pairs.open(reading, output, dtype, function, parameters, out_dtype)
         if kernel is None
-        else _emulation(kernel, dtype, x_range) as data,
+        else _emulation(kernel, dtype, out_dtype, x_range) as data,
     ):
         reference: Reference
         blocks = ((b.x, b.y, b.each) for b in data.blocks if b.y is not None)
@@ -85,7 +96,7 @@ def command(
             slabs = in_slabs(((x, y) for x, y, _ in blocks), reference.slab)
             blocks = ((x, y, {}) for x, y in slabs)
         printed = (data.x_dtype is None, data.y_dtype is None)
-        precision = _precision(dtype, data)
+        precision = Precision.of_kernel(dtype, out_dtype, data.x_dtype, data.y_dtype)
         check = KernelCheck(reference, precision, tolerance, x_range, printed, plot is not None)
         for block in blocks:
             check.add(*block)
@@ -96,23 +107,17 @@ def command(
         raise typer.Exit(1)
 
 
-def _precision(dtype: str | None, data: Aligned) -> Precision:
-    """Without --dtype, a stored x is taken as it is."""
-    name = dtype or data.y_dtype or data.x_dtype
-    if not dtype and name not in TYPE_NAMES:
-        raise UserError("an ulp depends on the kernel's type. Name it, as in --dtype float32.")
-    kind = number_type(name)
-    return Precision(kind if dtype or not data.x_dtype else FLOAT64, kind)
-
-
 @contextmanager
-def _emulation(formula: str, dtype: str | None, x_range: tuple[float, float]) -> Iterator[Aligned]:
+def _emulation(
+    formula: str, dtype: str | None, out_dtype: str | None, x_range: tuple[float, float]
+) -> Iterator[Aligned]:
     from actcli.analysis.emulation import emulated
 
-    if dtype is None:
-        raise UserError("--kernel needs the type to run in. Name it, as in --dtype float16.")
-    kind = number_type(dtype)
+    kind, result, _ = Precision.named(dtype, out_dtype)
+    if dtype is None or kind.is_integer:
+        raise UserError("--kernel needs a floating-point type to run in, as in --dtype float16.")
     run, x = emulated(resolve(formula).f, kind), kind.spread(*x_range)
-    yield Aligned(
-        (Block(part, run(part), {}) for part in in_blocks(x)), x.shape, kind.name, kind.name
+    blocks = (
+        Block(part, result.as_column(result.rounded(run(part))) + 0.0, {}) for part in in_blocks(x)
     )
+    yield Aligned(blocks, x.shape, kind.name, result.name)

@@ -5,11 +5,11 @@ from typer import Argument
 
 from actcli.analysis.identification import identify
 from actcli.analysis.observations import readings
-from actcli.cli.options import Dtype, Order, Reading, Writing
+from actcli.cli.options import Dtype, Order, OutDtype, Reading, Writing
 from actcli.cli.sources import Pairs
 from actcli.common import Array, UserError, quoted
 from actcli.functions.lookup import resolve_all
-from actcli.numerics.number_types import number_type
+from actcli.numerics.precision import Precision
 from actcli.readers.aligned import Aligned
 from actcli.readers.numbers import MAX_GATHERED_VALUES
 from actcli.reports.identification import identification_report
@@ -24,6 +24,7 @@ def command(
     pairs: Pairs,
     order: Order = 0,
     dtype: Dtype = None,
+    out_dtype: OutDtype = None,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -41,8 +42,11 @@ def command(
     extras = resolve_all(names) if names else []
     if constant := next((each for each in extras if not each.f.has_x), None):
         raise UserError(f"the candidate {quoted(constant.label)} has no x.")
-    precision = number_type(dtype) if dtype else None
-    with writing.open() as output, pairs.open(reading, output, dtype) as aligned:
+    precision = Precision.named(dtype, out_dtype) if dtype or out_dtype else None
+    with (
+        writing.open() as output,
+        pairs.open(reading, output, dtype, out_dtype=out_dtype) as aligned,
+    ):
         ranking = identify(readings(*_gathered(aligned), precision), order, extras)
         output.write(identification_report(ranking))
 

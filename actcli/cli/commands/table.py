@@ -10,6 +10,7 @@ from actcli.cli.options import Derivatives, Functions, Reading, Rounding, Start,
 from actcli.common import UserError
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve_all
+from actcli.numerics.number_types import NumberType
 from actcli.readers.numbers import Numbers, in_blocks
 from actcli.readers.ranges import read_range
 from actcli.reports.values import Quantity, values_report
@@ -21,7 +22,14 @@ class Spacing(NamedTuple):
     step: Annotated[float | None, Option(metavar="DX", help="Distance between rows.")] = None
     points: Annotated[int | None, Option(metavar="N", help="Number of rows, ends included.")] = None
 
-    def numbers(self, functions: Sequence[Activation]) -> Numbers:
+    def numbers(self, functions: Sequence[Activation], kind: NumberType) -> Numbers:
+        if kind.is_integer:
+            codes = kind.every_value()
+            ends = (
+                codes[0] if self.start is None else self.start,
+                codes[-1] if self.stop is None else self.stop,
+            )
+            return read_range(*span(*ends, []), self.step, self.points)
         start, stop = span(
             self.start, self.stop, [x for f in functions for x in Outline(f.f).breaks(1)]
         )
@@ -51,7 +59,8 @@ def command(
     Examples:
       actcli table sigmoid tanh --from -3 --to 3 --step 0.5 --derivative
       actcli table relu gelu silu --at -1 0 0.5
-      actcli table gelu --dtype float16 --every -o lookup.csv
+      actcli table gelu --dtype float16 --every -o gelu.bin
+      actcli table sigmoid --dtype int8:scale=1/16 --out-dtype uint8:scale=1/256 --every -o lut.h
 
     The rows run from -5 to 5 in steps of 1, and further if a kink lies outside.
     """
@@ -63,16 +72,21 @@ def command(
         raise UserError("--at needs numbers after it, as in --at -1 0 1.")
     quantities = [Quantity(f.label, f.f, order) for f in functions for order in derivatives.orders]
     with writing.open() as output:
+        if (bare := output.is_lookup) and len(quantities) > 1:
+            raise UserError(
+                f"the {output.format_name} format holds one function, and no --derivative."
+            )
         if at is not None or reading.input is not None:
             with reading.open([at] if at else None, output, rounding.dtype) as given:
                 if given.width > 1:
                     raise UserError("a table has one column of x. Pick it with --column.")
-                output.write(values_report(quantities, given, precision, bare=False))
+                output.write(values_report(quantities, given, precision, bare))
             return
-        if every:
-            values = precision.input.every_value()
+        kind = precision.input
+        if every or (kind.is_integer and not any(sources)):
+            values = kind.every_pattern() if every and bare else kind.every_value()
             numbers = Numbers(in_blocks(values), values.shape)
         else:
-            numbers = spacing.numbers(functions)
+            numbers = spacing.numbers(functions, kind)
         numbers.blocks = output.track(numbers.blocks, numbers.shape[0])
-        output.write(values_report(quantities, numbers, precision, bare=False))
+        output.write(values_report(quantities, numbers, precision, bare))

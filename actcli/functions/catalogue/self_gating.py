@@ -96,7 +96,8 @@ def _silu_by_beta(beta: Fraction) -> Piecewise:
 def gelu() -> Piecewise:
     def value(x: Array) -> Array:
         a = np.minimum(np.abs(x), normal.REACH)
-        return np.maximum(x, 0) - normal.times_gaussian(normal.tail_ratio(a) * a, a)
+        tail = normal.times_gaussian(normal.tail_ratio(a) * a, a)
+        return np.copysign(np.maximum(x, 0) - tail, x)
 
     def slope(x: Array) -> Array:
         a = np.minimum(np.abs(x), normal.REACH)

@@ -53,7 +53,7 @@ def softplus(beta: Fraction) -> Piecewise:
 def log_sigmoid() -> Piecewise:
     return Piecewise(
         Piece(
-            lambda x: np.minimum(x, 0) - softplus_gap(DoubleDouble(x)),
+            lambda x: -(np.maximum(-x, 0) + softplus_gap(DoubleDouble(x))),
             lambda x: times_sigmoid(1, DoubleDouble(-x)),
             lambda x: times_bell(-1, DoubleDouble(x)),
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import BinaryIO, NamedTuple
 
@@ -18,7 +18,11 @@ NAMES = tuple(
     )
 )
 # Plain text under one of these names would be a broken file.
-_FOREIGN = ".png .svg .pdf .jpg .jpeg .xlsx .xls .ods .npz .pt .parquet .html .gz .zip .jsonl"
+_FOREIGN = (
+    ".png .svg .pdf .jpg .jpeg .gif .xlsx .xls .ods .docx .pptx .html .xml .jsonl .gz .bz2 .xz "
+    ".zst .zip .tar .npz .pt .pth .ckpt .safetensors .onnx .gguf .tflite .h5 .hdf5 .mat .pkl .pickle "
+    ".parquet .feather .arrow .sqlite .hex .coe .mif .c .cpp .v .sv .vhd"
+)
 
 
 class Sink(NamedTuple):
@@ -28,6 +32,7 @@ class Sink(NamedTuple):
     name: str
     rewindable: bool
     digits: int | None
+    command_line: Sequence[str]
 
     def send(self, piece: bytes | memoryview) -> None:
         self.file.write(piece)
@@ -38,6 +43,7 @@ class Format(NamedTuple):
     write: Callable[[Report, Sink], None]
     suffixes: tuple[str, ...] = ()
     is_binary: bool = False
+    is_lookup: bool = False  # an array of results, where a row's place stands for its x
     shows_notes: bool = False  # or else they go to standard error
 
 

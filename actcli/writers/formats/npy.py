@@ -29,19 +29,19 @@ def write(report: Report, sink: Sink) -> None:
             shutil.copyfileobj(spool, file)
         return
 
-    file.write(_header(results.shape, results.dtype))
+    file.write(_header(results.shape, results.kind.storage))
     if rewindable and -1 not in results.shape and hasattr(os, "posix_fallocate"):
         # Reserving the space is a third faster, and a full disk shows before the work.
-        size = math.prod(results.shape) * np.dtype(results.dtype).itemsize
+        size = math.prod(results.shape) * np.dtype(results.kind.storage).itemsize
         os.posix_fallocate(file.fileno(), file.tell(), size)
     count = 0
     for block in results.blocks:
-        file.write(np.ascontiguousarray(block, results.dtype).data)
+        file.write(np.ascontiguousarray(block, results.kind.storage).data)
         count += block.size
     if -1 in results.shape:
         inner = results.shape[1:]
         file.seek(0)  # NumPy pads the header so that the first length can grow in place
-        file.write(_header((count // math.prod(inner), *inner), results.dtype))
+        file.write(_header((count // math.prod(inner), *inner), results.kind.storage))
 
 
 def _header(shape: tuple[int, ...], dtype: str) -> bytes:
@@ -61,7 +61,7 @@ def _as_matrix(table: Table) -> Bare:
                 )
             yield rows.astype(float, copy=False).reshape(-1)
 
-    return Bare(blocks(), (-1, len(table.names)))
+    return Bare(blocks(), (-1, len(table.names)), table.kind)
 
 
 FORMAT = Format(write, (".npy",), is_binary=True)

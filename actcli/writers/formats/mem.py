@@ -1,0 +1,17 @@
+"""A result on each line in hexadecimal, for Verilog's $readmemh."""
+
+from __future__ import annotations
+
+from actcli.reports.report import Report
+from actcli.writers.formats import Format, Sink
+
+
+def write(report: Report, sink: Sink) -> None:
+    results = report.alone("mem")
+    for block in results.blocks:
+        if block.size:
+            patterns = results.kind.to_bits(block)
+            sink.send(patterns.byteswap().tobytes().hex("\n", patterns.itemsize).encode() + b"\n")
+
+
+FORMAT = Format(write, (".mem",), is_lookup=True)
