@@ -47,13 +47,14 @@ def softmax(
     top_k: int | None = None,
     top_p: float | None = None,
     min_p: float | None = None,
+    sampler: vectors.SamplerName = "transformers",
     log: bool = False,
     axis: int = -1,
 ) -> Array:
     """Probabilities along an axis, or their logarithms."""
     _require_numbers(numbers.Real, temperature=temperature, top_p=top_p, min_p=min_p)
     _require_numbers(numbers.Integral, top_k=top_k, axis=axis)
-    sampler = vectors.Sampler(float(temperature), top_k, top_p, min_p).checked()
+    settings = vectors.Sampler(float(temperature), top_k, top_p, min_p, sampler).checked()
     given = _as_floats("logits", logits)
     values = np.atleast_1d(given)
     if not -values.ndim <= axis < values.ndim:
@@ -63,7 +64,7 @@ def softmax(
     moved = np.moveaxis(values, axis, -1)
     with np.errstate(all="ignore"):
         try:
-            result = vectors.softmax(moved.reshape(-1, moved.shape[-1]), sampler)
+            result = vectors.softmax(moved.reshape(-1, moved.shape[-1]), settings)
         except UserError as error:
             raise ArgumentError("logits", f"in {error}") from None
         rows = result.log_probabilities if log else result.probabilities

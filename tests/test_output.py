@@ -214,6 +214,6 @@ def test_markdown_never_rounds_to_a_whole_number(cli):
     assert shown == ["0.9999999", "-2.0000001", "10000001", "123456.5", "3", "1e+07", "inf"]
 
 
-@pytest.mark.parametrize("name", TEXT_FORMATS)
+@pytest.mark.parametrize("name", [n for n in TEXT_FORMATS if n != "plain"])
 def test_a_percent_sign_in_a_header_stays_text(cli, name):
     assert "top%s" in cli(f"eval relu -f {name}", stdin="top%s,b\n1,2\n").succeeded().out

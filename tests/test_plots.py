@@ -86,7 +86,7 @@ def test_a_mark_draws_its_tangent(drawn):
 def test_the_whole_catalogue(cli, drawn):
     count = len(cli("list -f json").rows)
     assert len(drawn("plot all --grid --dpi 20").axes) == count
-    [axes] = drawn("plot all --dpi 20 --from -5 --to 5").axes
+    [axes] = drawn("plot all --dpi 20").axes
     assert len({(c.get_color(), str(c._unscaled_dash_pattern)) for c in curves(axes)}) == count
     assert axes.get_ylim()[1] < 20  # the exponential does not flatten the others
 

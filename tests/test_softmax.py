@@ -1,4 +1,7 @@
+import csv
+import json
 import math
+from pathlib import Path
 
 import mpmath as mp
 import numpy as np
@@ -112,7 +115,12 @@ def test_many_classes_show_the_top_and_the_rest(cli):
         ("", "1 2\n3 4\n5 nan\n", ["row 3", "nan"]),
         ("", "", ["no numbers"]),
         ("1 2 -T -1", "", ["--temperature"]),
-        ("1 2 --top-k 0", "", ["--top-k"]),
+        ("1 2 --top-k -1", "", ["--top-k"]),
+        ("--target 0,1,1", "1 2\n3 4\n", ["3 targets", "2 rows"]),
+        ("--target 0,1", "1 2\n3 4\n5 6\n", ["2 targets", "3 rows"]),
+        ("1 2 --loss", "", ["--target"]),
+        ("1 2 --axis 1", "", ["--axis"]),
+        ("-T 1,2", "1 2\n3 4\n", ["one vector"]),
         ("1 2 --top-p 1.5", "", ["--top-p"]),
         ("1 2 --min-p nan", "", ["--min-p"]),
         ("1 2 --labels a", "", ["1 class", "2 logits"]),
@@ -150,3 +158,114 @@ def test_numbers_after_an_option_are_not_taken_as_more_logits(cli, more):
 )
 def test_options_may_stand_among_the_logits(cli, line):
     assert cli(f"softmax {line}").values == cli("softmax 1 2 3 -T 2").values
+
+
+BATCH = np.random.default_rng(2).normal(size=(3, 4, 5)) * 3
+
+
+def true_along(logits, axis):
+    return np.apply_along_axis(lambda row: np.array(true_softmax(row), float), axis, logits)
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2, -2])
+def test_any_axis(cli, axis):
+    np.save("batch.npy", BATCH)
+    cli(f"softmax -i batch.npy --axis {axis} -o out.npy").succeeded()
+    assert np.load("out.npy") == pytest.approx(true_along(BATCH, axis), rel=1e-14)
+    rows = cli("softmax --axis 0 -f json", stdin="a,b\n1,0\n1,-inf\n").rows
+    assert rows == [{"a": 0.5, "b": 1}, {"a": 0.5, "b": 0}]
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+def test_the_mean_loss_of_a_batch(cli, axis):
+    shares = np.moveaxis(true_along(BATCH, axis), axis, -1)
+    targets = np.random.default_rng(0).integers(4, size=shares.shape[:2])
+    np.savez("batch.npz", logits=BATCH, targets=targets)
+    loss = -np.log(np.take_along_axis(shares, targets[..., None], 2)).mean()
+    line = f"softmax -i batch.npz:logits --axis {axis}"
+    assert cli(line, "--loss", "--targets-file", "batch.npz:targets").values == pytest.approx(
+        [loss]
+    )
+    out = cli(line, "-f", "table", "--target", ",".join(map(str, targets.flat))).succeeded().out
+    right = (shares.argmax(axis=2) == targets).sum()
+    assert out.splitlines()[-2] == f"mean loss {loss:.6g}"
+    assert out.endswith(f"({right} of {targets.size} rows)\n")
+
+
+def test_a_target_among_many_classes_is_shown(cli):
+    np.save("logits.npy", -np.arange(50_257) / 100)
+    lines = cli("softmax -i logits.npy --target 30000 -f table").succeeded().out.splitlines()
+    loss = 300 + math.log(1 / -math.expm1(-0.01))
+    assert lines[22].split()[::2][:2] == ["30000", f"{loss:.6g}"]
+    assert f"mean loss {loss:.6g}" in lines
+
+
+TOKENS = [
+    "0",
+    '"',
+    "[CLS]",
+    "#",
+    "##ing",
+    "\n",
+    "a\n\n b ",
+    "\0",
+    " the",
+    ",",
+    "[bold]",
+    "NA",
+    "{",
+    " ",
+]
+
+
+@pytest.mark.parametrize("form", ["csv", "object", "list", "vocabulary"])
+def test_real_tokens_load_and_stay_text(cli, form):
+    logits = [n / 4 for n in range(len(TOKENS))]
+    with open("in.csv", "w", newline="") as file:
+        csv.writer(file).writerows([("token", "logit"), *zip(TOKENS, logits, strict=True)])
+    Path("in.json").write_text(json.dumps(dict(zip(TOKENS, logits, strict=True))))
+    vocabulary = {token: TOKENS.index(token) for token in sorted(TOKENS)}
+    Path("labels.json").write_text(json.dumps(TOKENS if form == "list" else vocabulary))
+    source = {"csv": ["-i", "in.csv"], "object": ["-i", "in.json"]}.get(form)
+    source = source or [*logits, "--labels-file", "labels.json"]
+    rows = cli("softmax -f json", *source).succeeded().rows
+    assert [(row["class"], row["logit"]) for row in rows] == list(zip(TOKENS, logits, strict=True))
+    table = cli("softmax -f table", *source).succeeded().out
+    assert all(text in table for text in ("[bold]", "' the'", "\\x00"))
+
+
+def test_labels_from_lines_or_a_text_column(cli):
+    Path("vocab.txt").write_text("[PAD]\n2\n")
+    rows = cli("softmax 1 2 3 --labels-file vocab.txt -f json").rows
+    assert [row["class"] for row in rows] == ["[PAD]", "2", "2"]  # the last is past the end
+    cli("softmax 1 --labels-file vocab.txt").refused("2 classes")
+    Path("vocab.txt").write_text("a\n0\n")
+    cli("softmax 1 2 --labels-file vocab.txt --target 0").refused("index=0", "label=0")
+    rows = cli("softmax -f json", stdin="1.5\tcat\n1.5\tdog\n").rows
+    assert [(row["class"], row["probability"]) for row in rows] == [("cat", 0.5), ("dog", 0.5)]
+
+
+def test_a_filter_lists_what_it_kept(cli):
+    lines = cli("softmax --top-k 2 -f table", *np.log([1, 4, 2, 3])).out.splitlines()
+    assert [line.split()[0] for line in lines[2:4]] == ["1", "3"]
+    assert lines[4] == "Kept 2 of 4 classes, which held 0.7 of the mass."
+
+
+@pytest.mark.parametrize(
+    ("options", "weights"),
+    [
+        ("--top-k 0", [4, 3, 2, 1]),
+        ("-T 0.5 --top-p 0.8", [16, 9, 0, 0]),
+        ("-T 0.5 --top-p 0.8 --sampler llama.cpp", [16, 9, 4, 0]),
+        ("--min-p 0.6 --top-p 0.55", [4, 3, 0, 0]),
+        ("--min-p 0.6 --top-p 0.55 --sampler vllm", [4, 0, 0, 0]),
+    ],
+)
+def test_each_samplers_order(cli, options, weights):
+    shares = cli(f"softmax {options} --", *np.log([4, 3, 2, 1])).values
+    assert shares == pytest.approx(np.array(weights) / sum(weights))
+
+
+def test_temperatures_side_by_side(cli):
+    rows = cli(f"softmax 0 {math.log(3)} -T 1/2,1 -f json --plot bars.png").succeeded().rows
+    assert (rows[0]["T=0.5"], rows[0]["T=1"]) == pytest.approx((0.1, 0.25))

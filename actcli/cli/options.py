@@ -157,6 +157,7 @@ class Reading(NamedTuple):
         output: Output,
         dtype: str | None = None,
         track: bool = True,
+        labelled: bool = False,
     ) -> Iterator[Numbers]:
         """The arguments if there are any, else the file, else standard input.
 
@@ -186,7 +187,7 @@ class Reading(NamedTuple):
                         f"{stream.name} is also the output, and would feed on itself. "
                         "Use -o, which may replace the input."
                     )
-                numbers = read_file(stream, key, hints, reader)
+                numbers = read_file(stream, key, hints._replace(labelled=labelled), reader)
                 if track:
                     numbers.blocks = output.track(numbers.blocks, stream.share_read)
                 yield numbers

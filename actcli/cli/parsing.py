@@ -182,7 +182,7 @@ def _is_numeric_argument(word: _Word) -> bool:
 
 def _is_number(text: str | None) -> bool:
     try:
-        float(text or "")
+        float((text or "").partition(",")[0])
     except ValueError:
         return False
     return True

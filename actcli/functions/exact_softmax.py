@@ -60,6 +60,8 @@ class ExactRow:
         return (share - _ONE if index == target else share) / Split.of(self._temperature)
 
     def entry(self, quantity: str, index: int, other: int) -> Split:
+        if quantity == "loss":
+            return -self.log_probability(other)
         if quantity.endswith("probability"):
             return (
                 self.probability(index)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from actcli.numerics.number_types import NumberType
 from actcli.numerics.primitives import lifted_exp
 
 Quantity: TypeAlias = Literal[
-    "probability", "log_probability", "gradient", "jacobian", "log_jacobian"
+    "probability", "log_probability", "loss", "gradient", "jacobian", "log_jacobian"
 ]
+
+SamplerName: TypeAlias = Literal["transformers", "llama.cpp", "vllm"]
 
 # Weights are relative to this, so that the smallest that matter are still normal numbers.
 _TOP_WEIGHT = 2.0**200
@@ -28,13 +30,25 @@ class Sampler(NamedTuple):
     top_k: int | None = None
     top_p: float | None = None
     min_p: float | None = None
+    sampler: SamplerName = "transformers"
+
+    @property
+    def has_filter(self) -> bool:
+        return bool(self.top_k or self.min_p or self.top_p not in (None, 1))
+
+    @property
+    def filter_temperature(self) -> float:
+        """llama.cpp filters first, and divides by the temperature last."""
+        return 1.0 if self.sampler == "llama.cpp" else self.temperature
 
     def checked(self) -> Sampler:
         require_size("temperature", self.temperature)
-        if self.top_k is not None and self.top_k < 1:
-            raise ArgumentError("top_k", f"must be 1 or more, not {self.top_k}.")
+        if self.top_k is not None and self.top_k < 0:
+            raise ArgumentError("top_k", f"must be 0 (off) or more, not {self.top_k}.")
         if self.top_p is not None and not 0 < self.top_p <= 1:
             raise ArgumentError("top_p", f"must be above 0 and at most 1, not {self.top_p}.")
+        if self.sampler not in get_args(SamplerName):
+            raise ArgumentError("sampler", f"must be one of {', '.join(get_args(SamplerName))}.")
         if self.min_p is not None and not 0 <= self.min_p <= 1:
             raise ArgumentError("min_p", f"must be from 0 to 1, not {self.min_p}.")
         return self._replace(temperature=abs(self.temperature))  # -0 would flip every gap
@@ -45,7 +59,8 @@ class Softmax:
 
     def __init__(self, logits: Array, temperature: float = 1.0) -> None:
         self.logits, self.temperature = logits, temperature
-        self._top = logits.argmax(axis=1)[:, None]
+        self.top = logits.argmax(axis=1)
+        self._top = self.top[:, None]
         self._largest = np.take_along_axis(logits, self._top, axis=1)
         self._gaps = self._scaled_gaps()
         e, drop = lifted_exp(self._gaps)
@@ -102,6 +117,14 @@ class Softmax:
         entropy: Array = 0.0 - terms.sum(axis=1)
         return entropy
 
+    def loss(self, targets: np.ndarray) -> Array:
+        """-log probability[target], as a column."""
+        hi, lo = (
+            np.take_along_axis(a, targets[:, None], 1) for a in (self._gaps.hi, self._gaps.lo)
+        )
+        loss: Array = (self._log_total - lo) - hi
+        return loss
+
     def loss_gradient(self, targets: np.ndarray) -> Array:
         """The gradient of -log probability[target] with respect to the logits."""
         gradient, rows = self.probabilities.copy(), np.arange(len(targets))
@@ -124,6 +147,7 @@ class Softmax:
         ways: dict[str, Callable[[], Array]] = {
             "probability": lambda: self.probabilities,
             "log_probability": lambda: self.log_probabilities,
+            "loss": lambda: self.loss(of),
             "gradient": lambda: self.loss_gradient(of),
             "jacobian": lambda: self.jacobian_rows(of, log=False),
             "log_jacobian": lambda: self.jacobian_rows(of, log=True),
@@ -133,7 +157,10 @@ class Softmax:
             return values
         rounded, is_good = accuracy.within(values, (np.abs(values) + 1e-307) * 2.0**-44)
         is_limit = (self.temperature == 0) | np.isinf(self._largest)
-        if quantity == "log_probability":
+        if quantity == "loss":
+            is_masked = np.isneginf(np.take_along_axis(self.logits, of[:, None], 1))
+            is_good |= is_masked | (is_limit & np.isinf(values))
+        elif quantity == "log_probability":
             is_good |= np.isneginf(self.logits) | (is_limit & np.isinf(values))
         elif quantity != "probability" and self.temperature == 0:
             return rounded  # 0 or infinite
@@ -149,12 +176,9 @@ class Softmax:
             )
         return rounded
 
-    def keeping(self, kept: np.ndarray[tuple[int, ...], np.dtype[np.bool]]) -> Softmax:
-        return Softmax(np.where(kept, self.logits, -np.inf), self.temperature)
-
 
 def softmax(logits: Array, sampler: Sampler, first_row: int = 1) -> Softmax:
-    """Temperature, top-k, top-p and min-p in that order. Ties at a boundary all stay."""
+    """Each filter sees what the earlier ones left. Ties at a boundary all stay."""
     largest = logits.max(axis=1)
     if not (largest > -np.inf).all():
         row = int(np.argmin(largest > -np.inf))
@@ -163,16 +187,33 @@ def softmax(logits: Array, sampler: Sampler, first_row: int = 1) -> Softmax:
             raise UserError(f"row {first_row + row}: value {place} is nan or missing.")
         raise UserError(f"row {first_row + row}: every logit is -inf, so no class is left.")
 
-    if sampler.top_k is not None and sampler.top_k < logits.shape[1]:
-        cutoff = np.partition(logits, -sampler.top_k, axis=1)[:, -sampler.top_k, None]
-        logits = np.where(logits >= cutoff, logits, -np.inf)
-    result = Softmax(logits, sampler.temperature)
-    if sampler.top_p is not None and sampler.top_p < 1:
-        mass = np.sort(result.probabilities, axis=1)[:, ::-1].cumsum(axis=1)
-        short = (mass[:, :-1] < sampler.top_p * _WITHIN_ROUNDING).sum(axis=1, keepdims=True)
-        cutoff = np.take_along_axis(np.sort(logits, axis=1)[:, ::-1], short, axis=1)
-        result = result.keeping(logits >= cutoff)
-    if sampler.min_p:
-        best = result.probabilities.max(axis=1, keepdims=True)
-        result = result.keeping(result.probabilities >= best * sampler.min_p * _WITHIN_ROUNDING)
-    return result
+    steps = (_top_k, _top_p, _min_p) if sampler.sampler != "vllm" else (_min_p, _top_k, _top_p)
+    for step in steps:
+        if (kept := step(logits, sampler)) is not None:
+            logits = np.where(kept, logits, -np.inf)
+    return Softmax(logits, sampler.temperature)
+
+
+def _top_k(logits: Array, sampler: Sampler) -> np.ndarray | None:
+    if not sampler.top_k or sampler.top_k >= logits.shape[1]:
+        return None
+    return logits >= np.partition(logits, -sampler.top_k, axis=1)[:, -sampler.top_k, None]
+
+
+def _top_p(logits: Array, sampler: Sampler) -> np.ndarray | None:
+    if sampler.top_p is None or sampler.top_p == 1:
+        return None
+    falling = np.ascontiguousarray(np.sort(logits, axis=1)[:, ::-1])
+    mass = Softmax(falling, sampler.filter_temperature).probabilities.cumsum(axis=1)
+    short = (mass[:, :-1] < sampler.top_p * _WITHIN_ROUNDING).sum(axis=1, keepdims=True)
+    return logits >= np.take_along_axis(falling, short, axis=1)
+
+
+def _min_p(logits: Array, sampler: Sampler) -> np.ndarray | None:
+    if not sampler.min_p:
+        return None
+    shares = Softmax(logits, sampler.filter_temperature).probabilities
+    kept: np.ndarray = (
+        shares >= shares.max(axis=1, keepdims=True) * sampler.min_p * _WITHIN_ROUNDING
+    )
+    return kept

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -65,8 +65,9 @@ class Panel(NamedTuple):
         cap = cap if cap == sizes[-1] else max(cap, reach)
         low, high = min(low for low, _ in ends), max(high for _, high in ends)
         # The x axis or an asymptote belongs in the picture when the curve has come most of the way.
-        levels = [0.0, *(y for series in self.series for y in series.levels)]
-        near = [y for y in levels if 2 * low - high <= y <= 2 * high - low]
+        near = [0.0] if 2 * low - high <= 0 <= 2 * high - low else []
+        for series, y in zip(self.series, finite, strict=True):
+            near += [at for at in series.levels if y.size and np.abs(y - at).min() <= np.ptp(y)]
         low, high = min([max(low, -cap), *near]), max([min(high, cap), *near])
         if high - low <= max(1e-12 * abs(high), 1e-280):
             size = abs(high) if abs(high) > 1e-280 else 1.0
@@ -85,7 +86,7 @@ class Chart(NamedTuple):
 
 class Bars(NamedTuple):
     labels: Sequence[str]
-    shares: Sequence[float]
+    shares: Mapping[str, Sequence[float]]  # by the name of each group of bars
     title: str
 
 

@@ -12,11 +12,13 @@ from actcli.common import UserError, quoted
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
-def as_text(chunks: Iterable[bytes], encoding: str | None, source: str) -> Iterator[bytes]:
-    """Ends with a newline, whether or not the input does."""
+def as_text(
+    chunks: Iterable[bytes], encoding: str | None, source: str, allows_nul: bool = False
+) -> Iterator[bytes]:
+    """Ends with a newline, whether or not the input does. A token may be NUL, below line 1."""
     try:
         decoded = _decoded(chunks, encoding) if encoding else _guessed(iter(chunks))
-        yield from _with_newlines(decoded, source)
+        yield from _with_newlines(decoded, source, allows_nul)
     except UnicodeError as error:
         name = getattr(error, "encoding", encoding or "text").upper()
         raise UserError(
@@ -62,11 +64,14 @@ def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     decoder.decode(b"", final=True)
 
 
-def _with_newlines(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
+def _with_newlines(chunks: Iterable[bytes], source: str, allows_nul: bool) -> Iterator[bytes]:
     """CRLF and CR become LF, also when a chunk ends between the two."""
-    last = b"\n"
+    last, is_below_first = b"\n", False
     for chunk in chunks:
         text, nul, _ = chunk.partition(b"\0")
+        is_below_first = is_below_first or b"\n" in text
+        if allows_nul and is_below_first:
+            text, nul = chunk, b""
         if last == b"\r":
             text = text.removeprefix(b"\n")
         if b"\r" in text:

@@ -30,9 +30,12 @@ class _Cells(NamedTuple):
 
 def read_delimited(top: Top, layout: Layout, reader: CellReader) -> Numbers:
     chunks = whole_lines(top.chunks_from(layout.start), top.source)
-    rows = _Rows(chunks, top.line_number(layout.start), layout, top.hints, top.source, reader)
+    hints = top.hints._replace(comments=layout.comments)
+    rows = _Rows(chunks, top.line_number(layout.start), layout, hints, top.source, reader)
     shape = (-1,) if len(layout.picks) == 1 else (-1, len(layout.picks))
-    return Numbers(_values(iter(rows), layout, top.source, reader), shape, layout.names)
+    numbers = Numbers(_values(iter(rows), layout, top.source, reader), shape, layout.names)
+    numbers.labels = None if layout.label is None else rows.labels
+    return numbers
 
 
 def _values(
@@ -90,13 +93,15 @@ class _Rows:
         self._chunks, self._line, self._layout, self._hints = chunks, line, layout, hints
         self._source, self._tally, self._quotes = source, reader.tally, hints.quotes is not False
         self._empty_run: int | None = None  # empty rows since the last row of data
+        self.labels: list[str] = []
         mark = re.escape(layout.delimiter)
         self._empty = rf'(?:[ \t{mark}]|"")*+' if layout.width > 1 else rf"[ \t{mark}]*+"
         self._may_be_spaced = layout.delimiter == BLANKS and not hints.delimiter
 
     def __iter__(self) -> Iterator[_Cells]:
         for chunk in self._chunks:
-            text = self._at_once(chunk) if chunk else chunk
+            is_plain = self._layout.label is None
+            text = chunk and (self._at_once(chunk) if is_plain else None)
             if text is None:
                 yield from self._one_by_one(chunk)
                 continue
@@ -165,20 +170,26 @@ class _Rows:
         self._empty_run = 0
 
     def _one_by_one(self, chunk: bytes) -> Iterator[_Cells]:
-        lines, cells, numbers = deque(_lines(chunk)), [], []
-        error = None
+        lines, rows, numbers = deque(_lines(chunk)), [], []
+        layout, error = self._layout, None
+        delimiter, first = layout.delimiter if layout.delimiter != BLANKS else "\n", layout.picks[0]
         try:
             while lines:
-                number = self._line
-                if row := self._row(lines):
-                    cells += [
-                        row[index].replace("\n", "\\n") + "\n" for index in self._layout.picks
-                    ]
-                    numbers.append(number)
+                number, row = self._line, lines[0].split(delimiter)
+                is_simple = len(row) == layout.width and self._empty_run == 0 and row[first].strip()
+                if is_simple and '"' not in lines[0] and "#" not in lines[0]:
+                    lines.popleft()
+                    self._line += 1
+                elif not (row := self._row(lines) or []):
+                    continue
+                rows.append(row)
+                numbers.append(number)
         except UserError as found:
             error = found  # a bad cell above it comes first
-        if cells:
-            yield _Cells("".join(cells).encode(), lambda: numbers)
+        if layout.label is not None:
+            self.labels += [row[layout.label] for row in rows]
+        if cells := [row[index].replace("\n", "\\n") for row in rows for index in layout.picks]:
+            yield _Cells("\n".join([*cells, ""]).encode(), lambda: numbers)
         if error:
             raise error
 

@@ -53,7 +53,8 @@ def read_file(stream: Stream, key: str | None, hints: Hints, reader: CellReader)
     from actcli.readers.text import read_text
 
     numbers = read_text(stream, hints._replace(columns=_columns(key, hints, stream)), reader)
-    numbers.blocks = read_ahead(numbers.blocks, reader)
+    if numbers.labels is None:
+        numbers.blocks = read_ahead(numbers.blocks, reader)
     return numbers
 
 

@@ -16,6 +16,8 @@ from actcli.readers.top import Line, Top
 
 DELIMITERS = ("\t", ";", "|", ",", BLANKS)
 JUDGED_CELLS = 32
+# Under these, even a cell that looks like a number or a comment is a label.
+TOKEN_NAMES = ("token", "word", "piece")
 
 
 class Header(NamedTuple):
@@ -93,9 +95,28 @@ class Reading:
         is_unnamed = names is not None and self.width > 1 and not names[0].strip()
         return int(is_unnamed and (first.isdigit() or kind(first) != "number"))
 
+    def _label_among(self, places: Sequence[int], names: Sequence[str] | None) -> int | None:
+        if not self.top.hints.labelled:
+            return None
+        named = [n for n in places if names and n < len(names) and names[n].lower() in TOKEN_NAMES]
+        texts = [n for n in places[:JUDGED_CELLS] if not is_value(self.cells[n])]
+        return next(iter([n for n in named if n in texts] or texts or named), None)
+
+    @property
+    def label(self) -> int | None:
+        """The column that names the rows of a single column of numbers."""
+        if len(self.picks) > 1:
+            return None
+        return self._label_among([n for n in range(self.width) if n != self.picks[0]], self.names)
+
     def _picks(self, header: Sequence[str] | None, names: Sequence[str] | None) -> Sequence[int]:
         skip, wanted = self.index_columns(header), self.top.hints.columns
         if not wanted:
+            if (
+                self.width - skip == 2
+                and (label := self._label_among(range(skip, self.width), header)) is not None
+            ):
+                return [2 * skip + 1 - label]
             return range(skip, self.width)
         known = names and [name.strip() for name in names[skip : self.width]]
         return [skip + n for n in columns.pick(wanted, known, self.width - skip, self.top.source)]

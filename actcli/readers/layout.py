@@ -13,6 +13,7 @@ from actcli.readers.cells import comma_question, doubtful_comma, is_value, kind,
 from actcli.readers.header import (
     DELIMITERS,
     JUDGED_CELLS,
+    TOKEN_NAMES,
     Header,
     Reading,
     counts_from_zero,
@@ -32,6 +33,8 @@ class Layout(NamedTuple):
     trailing_delimiter: bool
     picks: Sequence[int]
     names: Sequence[str] | None  # of the picked columns
+    label: int | None  # the column that names the rows
+    comments: bool | None
     advice: str  # for when the first row holds text
 
 
@@ -99,9 +102,9 @@ def layout_of(reading: Reading) -> Layout:
         reading.header = Header(reading.row, reading.cells)
     first = _first_row(reading)
     width = _width(reading)
-    picks = reading.picks
-    if hints.columns:
-        width = max(width, max(picks) + 1)
+    picks, label = reading.picks, reading.label
+    if hints.columns or label is not None:
+        width = max(width, max(picks) + 1, (label or 0) + 1)
     else:
         picks = range(min(picks[0], width - 1), width)
     skip = reading.index_columns(reading.header and reading.header.names)
@@ -113,6 +116,7 @@ def layout_of(reading: Reading) -> Layout:
         delimiter = ","  # so that a comma in a later line is a decimal mark only within quotes
     elif delimiter == BLANKS and not hints.delimiter and '"' not in reading.row.text:
         decimal = decimal or "."
+    has_tokens = is_named and label is not None and names[label].lower() in TOKEN_NAMES
     option = f"--skip-rows {first.number - 1}" if reading.header else "--header"
     advice = f" If this row is the header, pass {option}"
     advice += "." if reading.header else f"; if it is a title, --skip-rows {first.number}."
@@ -129,6 +133,8 @@ def layout_of(reading: Reading) -> Layout:
         reading.width > width,
         picks,
         [names[index] for index in picks] if is_named else None,
+        label,
+        False if has_tokens and hints.comments is None else hints.comments,
         advice,
     )
 

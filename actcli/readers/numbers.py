@@ -27,6 +27,7 @@ class Hints(NamedTuple):
     comments: bool | None = None
     quotes: bool | None = None
     encoding: str | None = None
+    labelled: bool = False  # whether text beside one column of numbers is wanted, as their labels
 
 
 class Numbers:
@@ -47,6 +48,7 @@ class Numbers:
         self.shape = shape  # the first length is -1 while it is unknown
         self.names = names
         self.stored = stored  # NumPy's name for the type in the file; None for text
+        self.labels: list[str] | None = None  # of the rows; complete once the blocks are read
         self.is_raw = is_raw  # flat only because its file keeps no shape
 
     @property

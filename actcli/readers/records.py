@@ -66,6 +66,18 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
             yield floats(list(chain.from_iterable(rows)), "row", start)
 
     picked = [first[0][name] for name in names]
+    if (
+        hints.labelled
+        and len(first) == 1
+        and not hints.columns
+        and list not in set(map(type, picked))
+    ):
+        if following := next(filter(None, batches), None):
+            batches = chain([following], batches)
+        else:  # one object from token to logit
+            numbers = Numbers([floats(picked, "object", 0)], (len(names),))
+            numbers.labels = names
+            return numbers
     is_columns = all(isinstance(cell, list) for cell in picked)
     shape = (-1,) if len(names) == 1 else (-1, len(names))
     return Numbers(from_columns(picked) if is_columns else from_rows(), shape, names)

@@ -22,13 +22,19 @@ def split(line: str, delimiter: str, quotes: bool, more: Iterable[str] = ()) -> 
     if not quotes or '"' not in line:
         return line.split() if delimiter == BLANKS else line.split(delimiter)
     lines = (
-        (each.replace("\t", " ") if delimiter == BLANKS else each).strip(" ") + "\n"
+        (each.replace("\t", " ").strip(" ") if delimiter == BLANKS else _trimmed(each)) + "\n"
         for each in chain([line], more)
     )
     try:
         return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
         return None
+
+
+def _trimmed(line: str) -> str:
+    """`csv` refuses blanks after the closing quote. Others may be inside a cell."""
+    bare = line.rstrip(" ")
+    return bare if bare.endswith('"') and bare.count('"') % 2 == 0 else line
 
 
 def filled_length(cells: Sequence[str]) -> int:

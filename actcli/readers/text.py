@@ -30,7 +30,9 @@ _OPENING = (
 
 def read_text(stream: Stream, hints: Hints, reader: CellReader) -> Numbers:
     source = stream.name
-    chunks = without_first_lines(hints.skip_rows, as_text(stream.chunks(), hints.encoding, source))
+    chunks = without_first_lines(
+        hints.skip_rows, as_text(stream.chunks(), hints.encoding, source, hints.labelled)
+    )
     top = Top(chunks, hints, source)
     with_text: Reading | None = None
     for index, line in enumerate(top.lines()):

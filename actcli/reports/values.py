@@ -14,6 +14,7 @@ from actcli.functions.curve import Curve
 from actcli.functions.lookup import primed
 from actcli.functions.piecewise import Side
 from actcli.numerics.number_types import FLOAT64, NumberType
+from actcli.numerics.parallel import WORTH_THREADS, parallel_map
 from actcli.numerics.precision import TYPE_NAMES, Precision, number_type
 from actcli.readers.aligned import Block, Feed, side_by_side
 from actcli.readers.numbers import Numbers
@@ -21,9 +22,6 @@ from actcli.reports.report import Bare, Batch, Column, Report, Screen, Table, Vi
 
 if TYPE_CHECKING:
     from actcli.reports.lookup_table import LookupTable
-
-# Values in an input of known length; text, whose length is not known, never reaches it.
-_WORTH_THREADS = 1_000_000
 
 
 class Quantity(NamedTuple):
@@ -115,10 +113,8 @@ def values_report(
 
     def result_blocks() -> Iterator[Array]:
         # A parameter may come from a text, whose reader forks: that is not safe beside threads.
-        if feeds or math.prod(numbers.shape) < _WORTH_THREADS:
+        if feeds or math.prod(numbers.shape) < WORTH_THREADS:
             return map(alone, aligned(numbers.blocks))
-        from actcli.numerics.parallel import parallel_map
-
         return parallel_map(lambda x: alone(Block(x, None, {})), numbers.blocks)
 
     shape = numbers.shape if len(quantities) == 1 else (*(numbers.shape or [1]), len(quantities))

@@ -73,5 +73,5 @@ def _add(parser: argparse.ArgumentParser, slots: list[parsing.Slot], extra: list
             choices=choices,
             help=text,
         )
-        if slot.metavar == "FILE":
+        if slot.metavar in ("FILE", "SOURCE"):
             action.complete = shtab.FILE

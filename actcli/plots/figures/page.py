@@ -81,7 +81,7 @@ def _grid_columns(chart: Chart) -> int:
 
 def _natural_size(content: Chart | Bars) -> tuple[float, float]:
     if isinstance(content, Bars):
-        return 8, max(3, 1.5 + 0.36 * len(content.labels))
+        return 8, max(3, 1.5 + (0.18 + 0.18 * len(content.shares)) * len(content.labels))
     panels = content.cells[0]
     if len(content.cells) == 1:
         lines = _line_count(_legend_labels(panels[0]))
@@ -143,11 +143,17 @@ def _cell_title(panels: Sequence[Panel]) -> str:
 def _draw_bars(figure: Figure, bars: Bars, theme: Theme) -> None:
     axes = figure.add_subplot()
     places = range(len(bars.labels))
-    drawn = axes.barh(places, bars.shares, color=theme.palette[0])
-    axes.bar_label(drawn, [readable(share, 3) for share in bars.shares], padding=4)
+    height = 0.8 / len(bars.shares)
+    for index, (name, shares) in enumerate(bars.shares.items()):
+        middles = [place - 0.4 + (index + 0.5) * height for place in places]
+        drawn = axes.barh(middles, shares, height, color=theme.palette[index], label=name)
+        size = 12 if len(bars.shares) == 1 else 9
+        axes.bar_label(drawn, [readable(share, 3) for share in shares], padding=4, fontsize=size)
+    if len(bars.shares) > 1:
+        figure.legend(loc="outside right center", frameon=False)
     labels = [printable(label) for label in bars.labels]
     axes.set_yticks(places, [text if len(text) <= 30 else text[:29] + "…" for text in labels])
     axes.set_ylim(len(places) - 0.4, -0.6)
-    axes.set_xlim(0, min(1.0, 1.15 * max(bars.shares)))
+    axes.set_xlim(0, min(1.0, 1.15 * max(map(max, bars.shares.values()))))
     axes.set_xlabel("probability")
     axes.grid(axis="x")

@@ -20,8 +20,8 @@ NAMES = tuple(
 # Plain text under one of these names would be a broken file.
 _FOREIGN = (
     ".png .svg .pdf .jpg .jpeg .gif .xlsx .xls .ods .docx .pptx .html .xml .jsonl .gz .bz2 .xz "
-    ".zst .zip .tar .npz .pt .pth .ckpt .safetensors .onnx .gguf .tflite .h5 .hdf5 .mat .pkl .pickle "
-    ".parquet .feather .arrow .sqlite .hex .coe .mif .c .cpp .v .sv .vhd"
+    ".zst .zip .tar .npz .pt .pth .ckpt .safetensors .onnx .gguf .tflite .h5 .hdf5 .mat .pkl "
+    ".pickle .parquet .feather .arrow .sqlite .hex .coe .mif .c .cpp .v .sv .vhd"
 )
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-
 from actcli import spelling
 from actcli.reports.report import Report
 from actcli.writers.cells import write_delimited
@@ -11,14 +9,10 @@ from actcli.writers.formats import Format, Sink
 
 
 def write(report: Report, sink: Sink) -> None:
-    from csv import writer
-
     def quoted(text: str) -> bytes:
-        if text.isalnum() or not text:
-            return text.encode()
-        line = io.StringIO()
-        writer(line, lineterminator="").writerow([spelling.csv_safe(text)])
-        return line.getvalue().encode()
+        safe = text if text.isalnum() else spelling.csv_safe(text)
+        has_marks = "," in safe or '"' in safe  # line ends are already spelled out
+        return ('"' + safe.replace('"', '""') + '"' if has_marks else safe).encode()
 
     write_delimited(report.table(), b",", sink, quoted)
 
