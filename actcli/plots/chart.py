@@ -53,6 +53,7 @@ class Panel(NamedTuple):
     series: Sequence[Series]
     y_label: str
     y_scale: Literal["linear", "log", "symlog"] = "linear"
+    note: str = ""  # written inside the axes
 
     def y_limits(self) -> tuple[float, float]:
         """All of the curves, except that one which dwarfs the rest runs off the edge."""

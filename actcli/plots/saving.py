@@ -14,7 +14,12 @@ from actcli.writers.files import destination, new_file
 _FORMATS = ("png", "svg", "pdf")
 
 
-def parse_size(text: str, dpi: int) -> tuple[float, float]:
+def parse_look(dark: bool, size: str | None, dpi: int | None) -> Look:
+    dpi = dpi or Look().dpi
+    return Look(dark, None if size is None else _inches(size, dpi), dpi)
+
+
+def _inches(text: str, dpi: int) -> tuple[float, float]:
     """WIDTHxHEIGHT in inches, or in pixels when the numbers are that large."""
     found = re.fullmatch(r"\s*(\d*\.?\d+)\s*[x×, ]\s*(\d*\.?\d+)\s*(px|in)?", text.lower())
     if found:

@@ -13,13 +13,12 @@ from actcli.cli.options import (
     Function,
     Order,
     OutDtype,
-    PlotFile,
     Reading,
     Start,
     Stop,
     Writing,
 )
-from actcli.cli.picture_option import optional_picture
+from actcli.cli.picture_option import Picture
 from actcli.cli.sources import Pairs, With, resolve_with
 from actcli.common import UserError
 from actcli.functions.lookup import is_softmax, primed, resolve
@@ -52,7 +51,7 @@ def command(
     ] = None,
     start: Start = None,
     stop: Stop = None,
-    plot: PlotFile = None,
+    picture: Picture,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -82,7 +81,7 @@ def command(
 
     with (
         writing.open() as output,
-        optional_picture(plot) as save,
+        picture.open() as save,
         pairs.open(reading, output, dtype, function, parameters, out_dtype)
         if kernel is None
         else _emulation(kernel, dtype, out_dtype, x_range) as data,
@@ -97,7 +96,7 @@ def command(
             blocks = ((x, y, {}) for x, y in slabs)
         printed = (data.x_dtype is None, data.y_dtype is None)
         precision = Precision.of_kernel(dtype, out_dtype, data.x_dtype, data.y_dtype)
-        check = KernelCheck(reference, precision, tolerance, x_range, printed, plot is not None)
+        check = KernelCheck(reference, precision, tolerance, x_range, printed, bool(picture.plot))
         for block in blocks:
             check.add(*block)
         verdict = check.verdict()

@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Option
 
 from actcli.analysis.depth import Initialisation, Network, Trial, usual_initialisation
-from actcli.cli.options import Functions, PlotFile, Writing
-from actcli.cli.picture_option import optional_picture
+from actcli.cli.options import Functions, Writing
+from actcli.cli.picture_option import Picture
 from actcli.functions.lookup import resolve_all
 from actcli.plots.depth import depth_chart
 from actcli.reports.depth import depth_report
@@ -27,7 +27,7 @@ def command(
     ] = None,
     bias: Annotated[float, Option(metavar="B", help="The bias of every unit.")] = 0.0,
     seed: Annotated[int, Option(metavar="N", min=0, help="Seed of inputs and weights.")] = 0,
-    plot: PlotFile = None,
+    picture: Picture,
     writing: Writing,
 ) -> None:
     """Follow a signal and its gradient through a deep network.
@@ -50,7 +50,7 @@ def command(
         for f in resolve_all(names)
     }
     next(iter(trials.values())).network.check(runs=len(trials))
-    with writing.open() as output, optional_picture(plot) as save:
+    with writing.open() as output, picture.open() as save:
         steps = chain.from_iterable(trial.steps() for trial in trials.values())
         for _ in output.track(steps, 2 * layers * len(trials)):
             pass

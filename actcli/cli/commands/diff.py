@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from actcli.analysis.difference import Difference, compare
-from actcli.cli.options import Function, Order, PlotFile, Start, Stop, Writing
-from actcli.cli.picture_option import optional_picture
+from actcli.cli.options import Function, Order, Start, Stop, Writing
+from actcli.cli.picture_option import Picture
 from actcli.functions.lookup import resolve
 from actcli.plots.difference import difference_chart
 from actcli.reports.difference import difference_report
@@ -20,7 +20,7 @@ def command(
     tolerance: Annotated[
         float | None, typer.Option(metavar="T", help="Exit with 1 if they differ by more than T.")
     ] = None,
-    plot: PlotFile = None,
+    picture: Picture,
     writing: Writing,
 ) -> None:
     """Measure how far two functions are apart.
@@ -37,7 +37,7 @@ def command(
     """
     a, b = resolve(first), resolve(second)
     found = compare(Difference(a.f, b.f, order), start, stop, tolerance)
-    with writing.open() as output, optional_picture(plot) as save:
+    with writing.open() as output, picture.open() as save:
         saved = save(lambda: difference_chart(a, b, found))
         output.write(difference_report(a, b, found).noting(saved))
     if not found.passed:

@@ -9,12 +9,12 @@ from typer import Option
 from actcli.analysis.outline import Outline
 from actcli.analysis.points import span
 from actcli.cli.options import Derivatives, Functions, Start, Stop
+from actcli.cli.picture_option import Dark, Dpi, Size, Title
 from actcli.common import UserError
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve_all
-from actcli.plots.chart import Look
 from actcli.plots.curves import curves_chart
-from actcli.plots.saving import parse_size, picture_file
+from actcli.plots.saving import parse_look, picture_file
 from actcli.writers.files import destination, is_standard_output
 
 
@@ -28,16 +28,14 @@ def command(
     mark: Annotated[
         list[float] | None, Option(metavar="X", help="Show the point at X and its tangent.")
     ] = None,
-    title: Annotated[str | None, Option(metavar="TEXT", help='The title; "" for none.')] = None,
+    title: Title = None,
     output: Annotated[
         str | None,
         Option("--output", "-o", metavar="FILE", help="Where to save it: .png, .svg or .pdf."),
     ] = None,
-    dark: Annotated[bool, Option("--dark", help="Light curves on a dark ground.")] = False,
-    size: Annotated[
-        str | None, Option(metavar="WxH", help="In inches (8x5) or pixels (1920x1080).")
-    ] = None,
-    dpi: Annotated[int, Option(metavar="N", min=20, max=2400, help="Pixels per inch.")] = 150,
+    dark: Dark = False,
+    size: Size = None,
+    dpi: Dpi = None,
     terminal: Annotated[bool, Option("--terminal", "-t", help="Draw in the terminal.")] = False,
 ) -> None:
     """Save a picture of functions, and print its path.
@@ -64,7 +62,7 @@ def command(
         with destination(None) as screen:
             screen.file.write(draw(chart))
         return
-    look = Look(dark, parse_size(size, dpi) if size is not None else None, dpi)
+    look = parse_look(dark, size, dpi)
     prints_path = output is None or not is_standard_output(output)
     with picture_file(output, look, _file_stem(functions)) as save:
         path = save(chart)

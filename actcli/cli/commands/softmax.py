@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from typer import Option
 
-from actcli.cli.options import PlotFile, Reading, Rounding, Values, Writing
-from actcli.cli.picture_option import optional_picture
+from actcli.cli.options import Reading, Rounding, Values, Writing
+from actcli.cli.picture_option import Picture
 from actcli.common import ArgumentError, UserError, exact_number, quoted
 from actcli.functions.softmax import Sampler, SamplerName
 from actcli.plots.bars import bars_chart
@@ -72,7 +72,7 @@ def command(
     jacobian: Annotated[
         bool, Option("--jacobian", help="Give the matrix of derivatives by the logits.")
     ] = False,
-    plot: PlotFile = None,
+    picture: Picture,
     rounding: Rounding,
     writing: Writing,
     reading: Reading,
@@ -99,7 +99,7 @@ def command(
         raise UserError("--loss needs --target or --targets-file, and takes no --log.")
     with (
         writing.open() as output,
-        optional_picture(plot) as save,
+        picture.open() as save,
         reading.open(values, output, rounding.dtype, labelled=True) as numbers,
     ):
         given = Distributions(numbers, axis, samplers, log, rounding.precision)

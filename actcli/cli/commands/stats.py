@@ -1,8 +1,8 @@
 from actcli.analysis.histogram import Histogram
 from actcli.analysis.layer import Layer
 from actcli.analysis.properties import limits
-from actcli.cli.options import Function, PlotFile, Reading, Values, Writing
-from actcli.cli.picture_option import optional_picture
+from actcli.cli.options import Function, Reading, Values, Writing
+from actcli.cli.picture_option import Picture
 from actcli.common import UserError, quoted
 from actcli.functions.lookup import resolve
 from actcli.plots.stats import stats_chart
@@ -13,7 +13,7 @@ def command(
     name: Function,
     values: Values = None,
     *,
-    plot: PlotFile = None,
+    picture: Picture,
     writing: Writing,
     reading: Reading,
 ) -> None:
@@ -32,14 +32,14 @@ def command(
         raise UserError(f"{quoted(function.label)} has no x, so it is no activation function.")
     with (
         writing.open() as output,
-        optional_picture(plot) as save,
+        picture.open() as save,
         reading.open(values, output) as numbers,
     ):
         batches = numbers.rows()  # refuses an absurd width before anything is sized by it
         layer, inputs = Layer(limits(f).values(), numbers.width), Histogram()
         for rows in batches:
             layer.feed(f, rows)
-            if plot:
+            if picture.plot:
                 inputs.add(rows)
         if not layer.count:
             raise UserError("the input has no finite number.")

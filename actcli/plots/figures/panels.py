@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredText
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from actcli.plots.chart import LARGEST_DRAWN, Chart, Panel, Series, Tangent
@@ -43,6 +44,9 @@ def draw_panel(
     lines = [_draw_series(axes, series, panel, theme, small) for series in panel.series]
     axes.set_ylabel(panel.y_label)
     axes.grid()
+    if panel.note:
+        note = AnchoredText(panel.note, "upper right", prop={"size": "small"}, frameon=False)
+        axes.add_artist(note).set_in_layout(False)
     if small:
         axes.tick_params(labelsize=9)
         axes.locator_params(nbins=4)
