@@ -14,6 +14,7 @@ Function: TypeAlias = "Callable[[Array], Array]"
 
 _SIZE_BITS = 0x7FFF_FFFF_FFFF_FFFF
 _PEAKS = 8
+_SPLITS, _MAX_PIECES = 40, 4000
 
 
 def _ranks(x: Array) -> np.ndarray:
@@ -99,3 +100,38 @@ def root_mean_square(g: Function, x: Array) -> float:
     ends, middles = (ends / scale) ** 2, (middles / scale) ** 2
     widths = np.diff(x / 2) / (x[-1] / 2 - x[0] / 2)
     return scale * math.sqrt(widths @ (ends[:-1] + 4 * middles + ends[1:]) / 6)
+
+
+def integral(g: Function, edges: Array) -> float:
+    """From the first edge to the last, never evaluating g at one. nan if it does not converge.
+
+    The error is about 1e-12 of the integral of |g|, and up to 1e-6 beside a pole.
+    """
+    low, high = edges[:-1], edges[1:]
+    total = size = doubt = 0.0
+    for splits_left in reversed(range(_SPLITS)):
+        areas, errors = _tanh_sinh(g, low, high)
+        if not np.isfinite(areas).all():
+            return math.nan
+        whole = size + np.abs(areas).sum()
+        has_room = high - low > 1e-9 * np.abs(high)
+        is_open = (errors > 1e-13 * whole) & has_room
+        if not splits_left or not 0 < 8 * is_open.sum() <= _MAX_PIECES:
+            break
+        total += areas[~is_open].sum()
+        size += np.abs(areas[~is_open]).sum()
+        doubt += errors[~is_open].sum()
+        cuts = np.linspace(low[is_open], high[is_open], 9)
+        low, high = cuts[:-1].ravel(), cuts[1:].ravel()
+    return float(total + areas.sum()) if doubt + errors.sum() <= 1e-7 * whole else math.nan
+
+
+def _tanh_sinh(g: Function, low: Array, high: Array) -> tuple[Array, Array]:
+    """Each piece's area and error, by a rule whose points crowd toward the ends, where g breaks."""
+    t = np.arange(-52, 53)[:, None] / 16
+    inset = 1 / (1 + np.exp(np.pi * np.sinh(np.abs(t))))
+    weights = np.pi / 16 * np.cosh(t) * inset * (1 - inset) * (high - low)
+    x = np.where(t < 0, low + inset * (high - low), high - inset * (high - low))
+    terms = weights * g(np.clip(x, np.nextafter(low, high), np.nextafter(high, low)))
+    areas = terms.sum(axis=0)
+    return areas, np.abs(areas - 2 * terms[::2].sum(axis=0))
