@@ -1,8 +1,14 @@
+import math
+
+import mpmath as mp
 import numpy as np
+import oracle
 import pytest
 
-from actcli.analysis.depth import Network, backward, forward
+from actcli.analysis.depth import Network, Trial, backward, forward
+from actcli.analysis.initialisation import Initialisation, initialisations, moments, torch_gain
 from actcli.functions.lookup import resolve
+from actcli.plots.depth import depth_chart, histogram_chart, histogram_layers
 
 
 def column(cli, line, name):
@@ -11,7 +17,7 @@ def column(cli, line, name):
 
 @pytest.mark.parametrize("name", ["tanh", "gelu", "elu"])
 def test_backward_pass_against_finite_differences(name):
-    f, network = resolve(name).f, Network(4, 5, 1, 0.1, "he-uniform")
+    f, network = resolve(name).f, Network(4, 5, 1, 0.1, Initialisation("he-uniform", 0.6))
     x, upstream = network.batch("input"), network.batch("gradient")
     direction = np.random.default_rng(0).normal(size=x.shape)
 
@@ -31,6 +37,10 @@ def test_backward_pass_against_finite_differences(name):
         ("he-normal", 1),
         ("he-uniform", 1),
         ("lecun-normal", 0.5),
+        ("Kaiming", 1),
+        ("auto", 1),
+        ("gain=2", 2),
+        ("std=1/40", 0.125),
     ],
 )
 def test_relu_scales_its_mean_square_as_theory_says(cli, init, factor):
@@ -91,3 +101,154 @@ def test_an_explosion_is_placed_in_the_first_layer_that_overflows(cli):
     first, *later = (row["layer"] for row in result.rows if row["rms"] == "inf")
     assert later
     assert f"in layer {first}." in result.err
+
+
+def assert_moments(spelling, f, joints):
+    edges = sorted({-40, -8, -3, 0, 3, 8, 40, *joints})
+    with mp.workdps(25):
+        mean = mp.quad(lambda x: f(x) * mp.npdf(x), edges)
+        gain = mp.quad(lambda x: f(x) ** 2 * mp.npdf(x), edges) ** -0.5
+    expected = pytest.approx((float(mean), float(gain)), rel=1e-10, abs=1e-20)
+    assert moments(resolve(spelling).f) == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["sigmoid", "tanh", "rrelu", "relu6", "gelu", "mish", "hard_shrink", "exponential"]
+)
+def test_moments_of_the_catalogue(name):
+    definition, settings = oracle.DEFINITIONS[name][0], oracle.parameters(name).values()
+    assert_moments(
+        name, lambda x: oracle.jet(definition(oracle.Jet(x), *settings)).terms[0], [-0.5, 0.5, 6]
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "f", "joints"),
+    [
+        ("x if x > 0.37 else -1", lambda x: x if x > 0.37 else -1, [0.37]),
+        ("log(abs(x))", lambda x: mp.log(abs(x)), []),
+        ("sin(x)/x", mp.sinc, []),
+        ("sigmoid(1e6*(x - 0.3))", lambda x: mp.sigmoid(1e6 * (x - 0.3)), [0.2999, 0.3, 0.3001]),
+        ("tanh'", lambda x: mp.sech(x) ** 2, []),
+    ],
+)
+def test_moments_of_formulas(formula, f, joints):
+    assert_moments(formula, f, joints)
+
+
+def test_moments_that_are_exact():
+    assert moments(resolve("selu").f) == (0, 1)
+    assert moments(resolve("1e200*x").f) == (0, 1e-200)
+    assert moments(resolve("x^3 + sin(x)").f)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["logit", "sqrt(x + 100)", "1/x", "1/(x - 20)", "abs(x)^-0.5", "exp(x^2/4)", "0*x"]
+)
+def test_moments_that_do_not_exist(name):
+    assert moments(resolve(name).f) is None
+
+
+def test_gains_measured_in_pytorch():
+    gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "selu": 0.75, "relu": 1.4142135623730951}
+    gains |= {"keras.leaky_relu": 1.3867504905630728, "gelu": None, "tanh'": None, "2*x": None}
+    assert {name: torch_gain(resolve(name)) for name in gains} == gains
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "leaky_relu:alpha=0.5",
+        "prelu:alpha=-0.5",
+        "rrelu:lower=0.4:upper=0.6",
+        "keras.relu:negative_slope=0.5",
+    ],
+)
+def test_he_includes_the_leak(cli, name):
+    assert initialisations("he", resolve(name), 10)[0].deviation == pytest.approx(0.4)
+    rms = column(cli, f"{name} --layers 30", "rms")
+    assert 1 / 3 < rms[-1] / rms[0] < 3
+
+
+def test_default_without_a_usual_initialisation(cli):
+    rows = cli("depth 5*x step 1/x --layers 1 -f json").succeeded().rows
+    assert [row["init"] for row in rows] == ["auto", "auto", "xavier-normal"]
+    assert rows[0]["rms"] == pytest.approx(1, rel=0.02)
+
+
+def test_a_list_is_compared_and_each_run_is_named(cli):
+    line = "depth relu --init xavier,he,kaiming --layers 1 --width 1 -f"
+    rows = cli(line, "json").rows
+    assert [list(row.items())[-1] for row in rows] == [
+        ("init", "xavier-normal"),
+        ("init", "he-normal"),
+    ]
+    assert rows[1]["rms"] / rows[0]["rms"] == pytest.approx(math.sqrt(2))
+    table = cli(line, "table").out
+    assert "1 layer of 1 unit\n" in table
+    assert "relu (he-normal)" in table
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("relu --init xavir", "Did you mean 'xavier'"),
+        ("relu --init he,", "--init has no ''"),
+        ("relu --init std=-1", "positive number"),
+        ("relu --init gain=nan", "positive number"),
+        ("logit --init auto", "no gain"),
+        ("relu --histogram", "Add --plot"),
+        ("--histogram --plot a.png", "up to 4 networks"),
+    ],
+)
+def test_refusals(cli, line, words):
+    cli(f"depth {line}").refused(words)
+
+
+def trials(name, inits, bias=0.0):
+    function = resolve(name)
+    found = initialisations(inits, function, 256)
+    layers = histogram_layers(10, len(found))
+    runs = [Trial(function, Network(10, 256, 0, bias, each), layers) for each in found]
+    for trial in runs:
+        list(trial.steps())
+    return runs
+
+
+def share(panel, low, high):
+    (bars,) = panel.series
+    sizes = np.abs(bars.x[:-1] + bars.x[1:]) / 2
+    return bars.y[(low <= sizes) & (sizes < high)].sum()
+
+
+def test_histograms_show_tanh_collapse_and_saturate():
+    first, *_, last = histogram_chart(trials("tanh", "std=0.01,std=1")).cells
+    assert [cell[0].series[0].label for cell in (first, last)] == ["layer 1", "layer 10"]
+    assert share(first[0], 0, 0.03) < 0.2
+    assert share(last[0], 0, 0.03) == 1
+    assert share(last[1], 0.95, 2) > 0.85
+
+
+def test_histograms_show_relu_fade_under_xavier_alone():
+    xavier, he = histogram_chart(trials("relu", "xavier,he")).cells[-1]
+    assert share(xavier, 0.3, 9) == 0
+    assert share(he, 0.3, 9) > 0.3
+    assert "% are 0" in he.note
+    assert he.series[0].x[:-1][he.series[0].y > 0].min() == 0
+
+
+def test_a_network_that_dies_says_where(cli):
+    result = cli("depth relu --bias -1 -f json")
+    first = next(row["layer"] for row in result.rows if row["dead"] == 1)
+    assert f"relu died in layer {first}." in result.err
+    signal, alive = depth_chart(trials("relu", None, -1.0)).cells[0]
+    assert signal.series[0].label == f"ReLU, He: died in layer {first}"
+    assert alive.series[0].y[[0, first - 1]].tolist() == [100, 0]
+    assert "gradient is 0" in alive.note
+    assert "faded to 0 in layer 2" in cli("depth tanh --init std=1e-200 -f json").err
+
+
+@pytest.mark.parametrize("run", ["exp", "logit", "relu --bias -9", "linear --init std=1e308"])
+def test_histograms_of_broken_networks(cli, run):
+    result = cli(f"depth {run} --width 8 --layers 2 --histogram --plot a.png -f json").succeeded()
+    assert all(line.startswith("actcli: note:") for line in result.err.splitlines())

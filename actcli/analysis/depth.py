@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from actcli.analysis.initialisation import Initialisation
 from actcli.analysis.layer import Layer, rms
 from actcli.analysis.properties import limits
-from actcli.common import ArgumentError, Array, UserError
+from actcli.common import ArgumentError, Array, UserError, counted
 from actcli.functions.activation import Activation
 from actcli.functions.curve import Curve
 
-Initialisation: TypeAlias = Literal[
-    "xavier-normal", "xavier-uniform", "he-normal", "he-uniform", "lecun-normal"
-]
-
 BATCH = 256
 MAX_LAYERS, MAX_WIDTH, MAX_UNITS, MAX_WEIGHTS = 2000, 4096, 300_000, 500_000_000
-# Weight variance times width. Xavier's 2 / (fan_in + fan_out) equals LeCun's in a square layer.
-_GAINS = {"xavier": 1, "he": 2, "lecun": 1}
+_SAMPLE = 65_536  # activations that a histogram needs
 
 
 class Network(NamedTuple):
@@ -29,11 +25,11 @@ class Network(NamedTuple):
     width: int
     seed: int
     bias: float
-    initialisation: str
+    initialisation: Initialisation
 
     @property
     def description(self) -> str:
-        size = f"{self.layers} layers of {self.width} units"
+        size = f"{counted(self.layers, 'layer')} of {counted(self.width, 'unit')}"
         return size + (f", bias {self.bias:g}" if self.bias else "")
 
     def check(self, runs: int) -> None:
@@ -42,7 +38,7 @@ class Network(NamedTuple):
             (self.layers, MAX_LAYERS, "layers"),
             (self.width, MAX_WIDTH, "units in a layer"),
             (units, MAX_UNITS, "units (layers x width)"),
-            (units * self.width * runs, MAX_WEIGHTS, "weights (functions x layers x width^2)"),
+            (units * self.width * runs, MAX_WEIGHTS, "weights (networks x layers x width^2)"),
         ):
             if count > limit:
                 raise UserError(f"{count:,} {what} is past the limit of {limit:,}.")
@@ -56,16 +52,10 @@ class Network(NamedTuple):
     def weights(self, layer: int) -> Array:
         """Drawn again whenever they are needed, so that memory holds one layer."""
         rng = np.random.default_rng([self.seed, layer + 1])
-        family, _, form = self.initialisation.partition("-")
-        deviation, shape = math.sqrt(_GAINS[family] / self.width), (self.width, self.width)
-        if form == "uniform":
-            return rng.uniform(-math.sqrt(3) * deviation, math.sqrt(3) * deviation, shape)
+        deviation, shape = self.initialisation.deviation, (self.width, self.width)
+        if self.initialisation.is_uniform:
+            return rng.uniform(-math.sqrt(3), math.sqrt(3), shape) * deviation
         return rng.standard_normal(shape) * deviation
-
-
-def usual_initialisation(function: Activation) -> str:
-    family = function.definition.initialisation if function.definition else "none"
-    return f"{family.replace('none', 'xavier')}-normal"
 
 
 def forward(f: Curve, network: Network, signal: Array) -> Iterator[tuple[Array, Array]]:
@@ -88,14 +78,29 @@ def backward(network: Network, slopes: list[Array], gradient: Array) -> Iterator
 class Trial:
     """One function in one network. `rows` is complete once `steps` has run out."""
 
-    def __init__(self, f: Curve, network: Network) -> None:
-        self.f, self.network = f, network
+    def __init__(self, function: Activation, network: Network, sampled: Collection[int]) -> None:
+        self.function, self.network, self._sampled = function, network, sampled
         self.rows: list[dict[str, float]] = []
+        self.samples: dict[int, Array] = {}  # activations, by the number of their layer
+
+    @property
+    def failure(self) -> str:
+        """The first thing that went wrong for good, and where. Empty if nothing did."""
+        for row in self.rows:
+            where = f"in layer {row['layer']}"
+            if math.isinf(row["rms"]):
+                return f"exploded: it overflows float64 {where}"
+            if row["dead"] == 1:
+                return f"died {where}"
+            if row["rms"] == 0:
+                return f"faded to 0 {where}"
+        return ""
 
     def steps(self) -> Iterator[None]:
         slopes: list[Array] = []
-        plateaus = limits(self.f).values()
-        for signal, slope in forward(self.f, self.network, self.network.batch("input")):
+        f = self.function.f
+        plateaus = limits(f).values()
+        for signal, slope in forward(f, self.network, self.network.batch("input")):
             layer = Layer(plateaus, self.network.width)
             layer.add(signal, slope)
             row = {
@@ -108,6 +113,8 @@ class Trial:
             }
             self.rows.append(row)
             slopes.append(slope)
+            if len(slopes) in self._sampled:
+                self.samples[len(slopes)] = signal.ravel()[:_SAMPLE].copy()
             yield
         gradients = backward(self.network, slopes, self.network.batch("gradient"))
         for row, gradient in zip(reversed(self.rows), gradients, strict=True):

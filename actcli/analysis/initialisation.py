@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from actcli.analysis.outline import Outline
-from actcli.common import Array
+from actcli.common import ArgumentError, Array, exact_number, quoted, suggestion
 from actcli.functions.activation import Activation
 from actcli.functions.curve import Curve
 from actcli.numerics.solvers import integral
@@ -15,6 +16,73 @@ from actcli.numerics.solvers import integral
 _REACH = 38.0  # the normal density underflows beyond this
 _EDGES = np.array([0, 1e-6, 1e-3, 0.1, 1, 2, 3, 4, 6, 8, 12, 20, _REACH])
 _TORCH_GAINS = {"linear": 1.0, "sigmoid": 1.0, "tanh": 5 / 3, "selu": 3 / 4}
+# Each name, and what it stands for.
+NAMES = {
+    name: name
+    for name in (
+        "auto",
+        "xavier-normal",
+        "xavier-uniform",
+        "he-normal",
+        "he-uniform",
+        "lecun-normal",
+    )
+} | {"xavier": "xavier-normal", "he": "he-normal", "kaiming": "he-normal", "lecun": "lecun-normal"}
+
+
+class Initialisation(NamedTuple):
+    name: str
+    deviation: float  # of each weight
+
+    @property
+    def is_uniform(self) -> bool:
+        return self.name.endswith("-uniform")
+
+    @property
+    def display_name(self) -> str:
+        family, _, form = self.name.partition("-")
+        known = {"xavier": "Xavier", "he": "He", "lecun": "LeCun", "auto": "computed gain"}
+        if family in known:
+            return known[family] + f" {form}" * self.is_uniform
+        return self.name.replace("=", " = ")
+
+
+def initialisations(typed: str | None, function: Activation, width: int) -> list[Initialisation]:
+    """Those of a list with commas, each once. Without a list, the function's usual one."""
+    names = [_usual(function)] if typed is None else typed.lower().replace(" ", "").split(",")
+    return list(dict.fromkeys(_named(name, function, width) for name in names))
+
+
+def _usual(function: Activation) -> str:
+    definition = None if function.f.primes else function.definition
+    if definition and definition.initialisation != "none":
+        return definition.initialisation
+    return "auto" if moments(function.f) else "xavier"
+
+
+def _named(typed: str, function: Activation, width: int) -> Initialisation:
+    key, _, text = typed.partition("=")
+    if key in ("std", "gain"):
+        if (size := exact_number(text)) is None or size <= 0:
+            raise ArgumentError(
+                "init", f"{quoted(typed)} needs a positive number, as in {key}=0.5."
+            )
+        return Initialisation(typed, float(size) / (math.sqrt(width) if key == "gain" else 1))
+    if not (name := NAMES.get(typed.replace("_", "-"))):
+        known = f"It takes {', '.join(NAMES)}, std=S and gain=G."
+        raise ArgumentError("init", f"has no {quoted(typed)}.{suggestion(typed, NAMES)} {known}")
+    if name != "auto":
+        # Xavier's variance, 2 / (fan_in + fan_out), equals LeCun's in a square layer.
+        gain = he_gain(function) if name.startswith("he") else 1.0
+    elif found := moments(function.f):
+        _, gain = found
+    else:
+        raise ArgumentError(
+            "init",
+            f"auto: {function.label} has no gain, since its mean square is undefined, infinite "
+            "or 0. Choose another, such as xavier or gain=G.",
+        )
+    return Initialisation(name, gain / math.sqrt(width))
 
 
 def moments(f: Curve) -> tuple[float, float] | None:

@@ -1,28 +1,31 @@
-"""The report of depth: a row for each function and layer."""
+"""The report of depth: a row for each function, initialisation and layer."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from actcli.analysis.depth import Trial
-from actcli.reports.report import Report, as_screen, from_rows
+from actcli.reports.report import Report, Screen, as_screen, from_rows
 
 
-def depth_report(trials: dict[str, Trial]) -> Report:
-    rows = [{"function": name, **row} for name, trial in trials.items() for row in trial.rows]
-    setting = next(iter(trials.values())).network.description
-    inits = ", ".join(f"{name}: {t.network.initialisation}" for name, t in trials.items())
-    return Report(
-        lambda: from_rows(rows),
-        screen=lambda: as_screen(from_rows(rows), setting, [inits]),
-        notes=_explosions(trials),
-    )
+def depth_report(trials: Sequence[Trial]) -> Report:
+    is_comparison = len({trial.function.label for trial in trials}) < len(trials)
 
+    def name(trial: Trial) -> str:
+        return trial.function.label + f" ({trial.network.initialisation.name})" * is_comparison
 
-def _explosions(trials: dict[str, Trial]) -> Sequence[str]:
-    return [
-        f"{name} exploded: it overflows float64 in layer {overflowed[0]}."
-        for name, trial in trials.items()
-        if (overflowed := [row["layer"] for row in trial.rows if math.isinf(row["rms"])])
+    def screen() -> Screen:
+        rows = [{"function": name(trial), **row} for trial in trials for row in trial.rows]
+        inits = ", ".join(f"{name(t)}: {t.network.initialisation.name}" for t in trials)
+        footer = [] if is_comparison else [inits]
+        return as_screen(from_rows(rows), trials[0].network.description, footer)
+
+    rows = [
+        {"function": trial.function.label, **row, "init": trial.network.initialisation.name}
+        for trial in trials
+        for row in trial.rows
     ]
+    notes = [f"{name(trial)} {trial.failure}." for trial in trials if trial.failure]
+    if any(row["dead"] == 1 for row in rows):
+        notes.append("No gradient gets back through a layer whose units are all dead.")
+    return Report(lambda: from_rows(rows), screen=screen, notes=notes)

@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.analysis.depth import Initialisation, Network, Trial, usual_initialisation
+from actcli.analysis.depth import Network, Trial
+from actcli.analysis.initialisation import initialisations
 from actcli.cli.options import Functions, Writing
 from actcli.cli.picture_option import Picture
+from actcli.common import UserError
 from actcli.functions.lookup import resolve_all
-from actcli.plots.depth import depth_chart
+from actcli.plots.depth import depth_chart, histogram_chart, histogram_layers
 from actcli.reports.depth import depth_report
 
 
@@ -17,16 +19,19 @@ def command(
     layers: Annotated[int, Option(metavar="N", min=1, help="Number of layers.")] = 10,
     width: Annotated[int, Option(metavar="N", min=1, help="Units in each layer.")] = 256,
     init: Annotated[
-        Initialisation | None,
+        str | None,
         Option(
-            metavar="NAME",
-            case_sensitive=False,
-            help="xavier-normal, xavier-uniform, he-normal, he-uniform or lecun-normal. "
-            "Default: the function's usual one.",
+            metavar="INIT,...",
+            help="Starting weights, with commas to compare several. xavier, he (kaiming), lecun, "
+            "xavier-uniform, he-uniform, std=S, gain=G or auto (the computed gain). "
+            "Default: the function's usual one; auto for a formula.",
         ),
     ] = None,
     bias: Annotated[float, Option(metavar="B", help="The bias of every unit.")] = 0.0,
     seed: Annotated[int, Option(metavar="N", min=0, help="Seed of inputs and weights.")] = 0,
+    histogram: Annotated[
+        bool, Option("--histogram", help="With --plot, draw the layers' activations instead.")
+    ] = False,
     picture: Picture,
     writing: Writing,
 ) -> None:
@@ -35,23 +40,27 @@ def command(
     \b
     Examples:
       actcli depth sigmoid tanh relu --plot depth.png
-      actcli depth relu --init xavier-normal --layers 30
+      actcli depth relu --init xavier,he --layers 30
+      actcli depth tanh --init std=0.01,std=1 --histogram --plot layers.png
       actcli depth relu --bias -1
 
     mean and rms describe a layer's activations, grad_rms the gradient at its weighted sums.
     saturated is the share of activations on a plateau; dead is the share of units that pass no
     gradient for any of the 256 inputs.
     """
-    trials = {
-        f.label: Trial(
-            f.f,
-            Network(layers, width, seed, bias, init or usual_initialisation(f)),
-        )
-        for f in resolve_all(names)
-    }
-    next(iter(trials.values())).network.check(runs=len(trials))
+    if histogram and picture.plot is None:
+        raise UserError("--histogram is for a picture. Add --plot FILE.")
+    runs = [
+        (function, Network(layers, width, seed, bias, initialisation))
+        for function in resolve_all(names)
+        for initialisation in initialisations(init, function, width)
+    ]
+    runs[0][1].check(len(runs))
+    sampled = histogram_layers(layers, len(runs)) if histogram else []
+    trials = [Trial(function, network, sampled) for function, network in runs]
+    chart = histogram_chart if histogram else depth_chart
     with writing.open() as output, picture.open() as save:
-        steps = chain.from_iterable(trial.steps() for trial in trials.values())
+        steps = chain.from_iterable(trial.steps() for trial in trials)
         for _ in output.track(steps, 2 * layers * len(trials)):
             pass
-        output.write(depth_report(trials).noting(save(lambda: depth_chart(trials))))
+        output.write(depth_report(trials).noting(save(lambda: chart(trials))))
