@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 from plotille import Canvas
 
-from actcli.plots.chart import Chart, Panel, Series
+from actcli.formulas.printing import as_text
+from actcli.plots.chart import Chart, Panel
 from actcli.spelling import printable, readable
 from actcli.writers import terminal
 
@@ -31,12 +32,12 @@ def draw(chart: Chart) -> bytes:
     columns, lines = shutil.get_terminal_size()
     width, height = max(columns - _GUTTER - 2, 12), min(max((lines - 2) // len(panels) - 4, 8), 20)
     drawn = ["\n".join(_panel_lines(panel, min(width, 200), height, colour)) for panel in panels]
-    labels = [series.label for panel in chart.cells[0][:1] for series in panel.series]
-    title = [printable(chart.title)] if chart.title and chart.title != ", ".join(labels) else []
+    labels = [series.label for series in chart.cells[0][0].series]
+    title = [printable(chart.title)] if chart.title and [chart.title] != labels else []
     text = "\n\n".join([*title, *drawn]).replace("\N{BRAILLE PATTERN BLANK}", " ") + "\n"
     if not unicode:
         text = re.sub("[\u2801-\u28ff]", "*", text).translate(
-            str.maketrans("─│┤└┬●○◆·", "-|+++@oX.")
+            str.maketrans("─│┤└┬●○◆·′−", "-|+++@oX.'-")
         )
     return re.sub(r" +\n", "\n", text).encode(terminal.encoding(), errors="replace")
 
@@ -51,7 +52,11 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
         return np.asarray(np.round((x - left) / (right - left) * (2 * width - 1)))
 
     def up(y: np.ndarray | float) -> np.ndarray:
-        return np.asarray(np.round((y - low) / (high - low) * (4 * height - 1)))
+        scaled = np.log if panel.y_scale == "log" else np.asarray
+        with np.errstate(all="ignore"):
+            share = (scaled(y) - scaled(low)) / (scaled(high) - scaled(low))
+            rows = np.clip(np.round(share * (4 * height - 1)), -1, 4 * height)
+        return np.where(np.isfinite(share), rows, np.nan)
 
     def mark(x: float, y: float, symbol: str, name: str | None) -> None:
         if low <= y <= high:
@@ -60,11 +65,16 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
     inked: set[tuple[float, float]] = set()
     for series in panel.series:
         name = _COLOURS[series.colour % len(_COLOURS)][0] if colour else None
-        dots = _joined(across(series.x), np.clip(up(series.drawable()), -1, 4 * height))
+        dots = _joined(across(series.x), up(series.drawable()))
         for x, y in dots:
             if 0 <= y < 4 * height:
                 canvas.point(x, y, color=name)
                 inked.add((x // 2, y // 4))
+        for edge in (series.band.low, series.band.high) if series.band else ():
+            columns = np.arange(0, 2 * width, 4)
+            for x, y in zip(columns, np.interp(columns, across(series.x), up(edge)), strict=True):
+                if 0 <= y < 4 * height:
+                    canvas.point(float(x), float(y), color=name)
         for dot in sorted(series.dots, key=lambda dot: dot.filled):
             mark(dot.x, dot.y, "●" if dot.filled else "○", name)
         for tangent in series.tangents:
@@ -82,9 +92,15 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
 
     yield from _legend(panel, width, colour)
     ticks = {height - 1 - int(up(0)) // 4: 0.0} if low < 0 < high else {}
+    if panel.y_scale == "log":
+        powers = np.arange(np.ceil(np.log10(low)), np.log10(high))
+        for power in 10 ** powers[:: 1 + 2 * len(powers) // height]:
+            ticks[height - 1 - int(up(power)) // 4] = power
     ticks |= {0: high, height - 1: low}
     for row, line in enumerate(canvas.plot("\n").split("\n")):
-        label = f"{ticks[row]:.3g}" if row in ticks else ""
+        label = (
+            format(ticks[row], ".1e" if panel.y_scale == "log" else ".3g") if row in ticks else ""
+        )
         yield f"{label:>{_GUTTER}} {'┤' if label else '│'}{line}"
     yield " " * _GUTTER + " └" + "─" * width
     start, stop = f"{left:.6g}", f"{right:.6g}"
@@ -94,6 +110,8 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
         scale = scale[:zero] + "0" + scale[zero + 1 :]
     yield " " * (_GUTTER + 2) + scale
     for series in panel.series:
+        if series.band:
+            yield f"dotted: {series.band.label}"
         for x, y, slopes in series.tangents:
             said = "".join(f", slope {readable(slope)}" for slope in slopes)
             yield f"◆ {series.label}: x = {readable(x)}, y = {readable(y)}{said}"
@@ -110,14 +128,16 @@ def _joined(x: np.ndarray, y: np.ndarray) -> set[tuple[float, float]]:
 
 
 def _legend(panel: Panel, width: int, colour: bool) -> Iterator[str]:
-    def painted(series: Series) -> str:
-        code = _COLOURS[series.colour % len(_COLOURS)][1]
-        return f"\x1b[{code}m{series.label}\x1b[0m" if colour else series.label
-
     line, used = f"{panel.y_label}:", len(panel.y_label) + 1
     for series in panel.series:
-        if used + len(series.label) + 2 > width + _GUTTER:
+        formula = as_text(series.formula) if series.formula else ""
+        label = printable(" = ".join(filter(None, [series.label, formula])))
+        if used + len(label) + 2 > width + _GUTTER:
             yield line
             line, used = "", 0
-        line, used = f"{line}  {painted(series)}", used + len(series.label) + 2
+        code = _COLOURS[series.colour % len(_COLOURS)][1]
+        line += f"  \x1b[{code}m{label}\x1b[0m" if colour else f"  {label}"
+        used += len(label) + 2
     yield line
+    if panel.note:
+        yield panel.note

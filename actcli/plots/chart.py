@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from actcli.common import Array, UserError
 
+if TYPE_CHECKING:
+    from actcli.formulas.tree import Node
+
 # Matplotlib's own arithmetic overflows beyond this.
 LARGEST_DRAWN = 1e300
+# The ticks of a logarithmic axis are computed well past its limits, and must not overflow there.
+LOG_RANGE = (1e-200, 1e200)
 
 
 def check_drawable(low: float, high: float) -> None:
@@ -33,6 +38,14 @@ class Tangent(NamedTuple):
     slopes: Sequence[float]  # none at a jump; at a kink the left one and the right one
 
 
+class Band(NamedTuple):
+    """The edges of a shaded stretch around a curve."""
+
+    label: str
+    low: Array
+    high: Array
+
+
 class Series(NamedTuple):
     """A curve, with a gap wherever y is not finite. A histogram's x are its bars' edges."""
 
@@ -44,6 +57,8 @@ class Series(NamedTuple):
     levels: Sequence[float] = ()  # horizontal asymptotes
     tangents: Sequence[Tangent] = ()
     style: Literal["line", "steps", "points", "histogram"] = "line"
+    formula: Node | None = None
+    band: Band | None = None
 
     def drawable(self) -> Array:
         return np.where(np.abs(self.y) <= LARGEST_DRAWN, self.y, np.nan)
@@ -54,8 +69,24 @@ class Panel(NamedTuple):
     y_label: str
     y_scale: Literal["linear", "log", "symlog"] = "linear"
     note: str = ""  # written inside the axes
+    y_range: tuple[float, float] | None = None  # the user's choice
 
     def y_limits(self) -> tuple[float, float]:
+        return self.y_range or (self._linear() if self.y_scale == "linear" else self._logarithmic())
+
+    def _logarithmic(self) -> tuple[float, float]:
+        """Lines are read at even steps, since one that reaches 0 would have no lower end."""
+        low, high = np.inf, 0.0
+        for series in self.series:
+            x, y = series.x, series.drawable()
+            high = max(high, y[y > 0].max(initial=0))
+            if series.style == "line":
+                y = y[np.searchsorted(x, np.linspace(x[0], x[-1], 200))]
+            low = min(low, y[y > 0].min(initial=np.inf))
+        low, high = np.clip([min(low, high), high], *LOG_RANGE).tolist() if high else (1.0, 1.0)
+        return (low, high) if high > 1.001 * low else (low / 2, high * 2)
+
+    def _linear(self) -> tuple[float, float]:
         """All of the curves, except that one which dwarfs the rest runs off the edge."""
         finite = [y[np.isfinite(y)] for y in (series.drawable() for series in self.series)]
         ends = [(float(y.min()), float(y.max())) for y in finite if y.size] or [(0.0, 0.0)]
@@ -69,6 +100,8 @@ class Panel(NamedTuple):
         near = [0.0] if 2 * low - high <= 0 <= 2 * high - low else []
         for series, y in zip(self.series, finite, strict=True):
             near += [at for at in series.levels if y.size and np.abs(y - at).min() <= np.ptp(y)]
+            if series.band:
+                near += [float(series.band.low.min()), float(series.band.high.max())]
         low, high = min([max(low, -cap), *near]), max([min(high, cap), *near])
         if high - low <= max(1e-12 * abs(high), 1e-280):
             size = abs(high) if abs(high) > 1e-280 else 1.0

@@ -4,45 +4,82 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from actcli.analysis.outline import Outline
-from actcli.analysis.points import sample_points, with_gaps
+from actcli.analysis.points import sample_points, span, with_gaps
 from actcli.analysis.properties import limits
 from actcli.common import Array, UserError
 from actcli.functions.activation import Activation
-from actcli.plots.chart import Chart, Dot, Panel, Series, Tangent, check_drawable
+from actcli.plots.chart import (
+    LARGEST_DRAWN,
+    Band,
+    Chart,
+    Dot,
+    Panel,
+    Series,
+    Tangent,
+    check_drawable,
+)
 
 MAX_CURVES = 64
 _POINTS = 1201
 
 
-def curves_chart(
-    functions: Sequence[Activation],
-    orders: range,
-    low: float,
-    high: float,
-    marks: Sequence[float],
-    grid: bool,
-    title: str | None,
-) -> Chart:
+class View(NamedTuple):
+    """What to show of each function. An end of the range that is None is chosen to suit."""
+
+    start: float | None = None
+    stop: float | None = None
+    orders: range = range(1)
+    marks: Sequence[float] = ()
+    formulas: bool = False
+    log: bool = False
+    y_range: tuple[float, float] | None = None
+
+
+def curves_chart(functions: Sequence[Activation], view: View, grid: bool = False) -> Chart:
     if len(functions) > MAX_CURVES:
         raise UserError(f"a picture takes at most {MAX_CURVES} functions, not {len(functions)}.")
+    cells = [_cell(group, view) for group in ([[f] for f in functions] if grid else [functions])]
+    if len(functions) == 1:
+        return Chart(cells, cells[0][0].series[0].label)
+    return Chart(cells, "Activation functions" if grid else "")
+
+
+def _cell(functions: Sequence[Activation], view: View) -> list[Panel]:
+    kinks = [x for function in functions for x in Outline(function.f).breaks(1)]
+    low, high = span(view.start, view.stop, [*view.marks, *kinks])
     check_drawable(low, high)
-    for x in marks:
+    for x in view.marks:
         if not low <= x <= high:
             raise UserError(f"--mark {x:g} lies outside the range from {low:g} to {high:g}.")
+    primes = {function.f.primes for function in functions}
+    shared_primes = primes.pop() if len(primes) == 1 else 0
 
-    curves = [
-        [_series(f, colour, order, low, high, marks) for order in orders]
-        for colour, f in enumerate(functions)
-    ]
-    cells = [
-        [Panel([each[n] for each in cell], "f" + "'" * n + "(x)") for n in orders]
-        for cell in ([[each] for each in curves] if grid else [curves])
-    ]
-    return Chart(cells, _title(functions, grid) if title is None else title)
+    def panel(order: int) -> Panel:
+        curves = [_series(f, n, order, low, high, view.marks) for n, f in enumerate(functions)]
+        if view.formulas:
+            curves = [_with_formula(*pair, order) for pair in zip(curves, functions, strict=True)]
+        label = "f" + "'" * (shared_primes + order) + "(x)"
+        if not view.log:
+            return Panel(curves, label, y_range=view.y_range)
+        note = "" if any((curve.y > 0).any() for curve in curves) else "nowhere positive"
+        return Panel(curves, label, "log", note, view.y_range)
+
+    return [panel(order) for order in view.orders]
+
+
+def _with_formula(series: Series, function: Activation, order: int) -> Series:
+    from actcli.analysis.description import formula_of
+
+    formula = formula_of(function.f, order)
+    is_named = function.definition or function.settings or function.label != function.spelling
+    # Typeset, a formula needs no second copy as its name.
+    keeps_label = is_named or function.f.primes or formula is None
+    return series._replace(formula=formula, label=series.label if keeps_label else "")
 
 
 def _series(
@@ -59,14 +96,27 @@ def _series(
     if rest := np.abs(y[~is_near_pole & np.isfinite(y)]).max(initial=0):
         y[is_near_pole & (np.abs(y) > 1.5 * rest)] = np.nan  # it would flatten the rest
     return Series(
-        function.full_label,
+        function.display_name,
         colour,
         x,
         y,
         dots=[dot for jump in torn for dot in _dots(outline, order, jump)],
         levels=sorted({y for y in limits(f, order).values() if y}) if order == 0 else (),
         tangents=[_tangent(outline, order, mark) for mark in marks],
+        band=_training_band(function, x, order),
     )
+
+
+def _training_band(function: Activation, x: Array, order: int) -> Band | None:
+    """In training, RReLU draws its slope for negative x from a range."""
+    order += function.f.primes
+    if not function.definition or function.definition.name != "rrelu" or order > 1:
+        return None
+    slopes = [float(function.f.parameters[name]) for name in ("lower", "upper")]
+    with np.errstate(over="ignore"):
+        edges = np.array([np.where(x > 0, 1, slope) * (1 if order else x) for slope in slopes])
+    edges = edges.clip(-LARGEST_DRAWN, LARGEST_DRAWN)
+    return Band("slopes in training", edges.min(axis=0), edges.max(axis=0))
 
 
 def _dots(outline: Outline, order: int, x: float) -> list[Dot]:
@@ -81,10 +131,3 @@ def _tangent(outline: Outline, order: int, x: float) -> Tangent:
     f, has_none = outline.f, order > 0 or x in outline.breaks(0)
     slopes = [] if has_none else list(dict.fromkeys([f.at(x, 1, "left"), f.at(x, 1, "right")]))
     return Tangent(x, f.at(x, order), [slope for slope in slopes if math.isfinite(slope)])
-
-
-def _title(functions: Sequence[Activation], grid: bool) -> str:
-    if len(functions) == 1:
-        return functions[0].full_label
-    few = len(functions) <= 4 and not grid
-    return ", ".join(f.label for f in functions) if few else "Activation functions"

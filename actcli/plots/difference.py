@@ -16,12 +16,12 @@ def difference_chart(a: Activation, b: Activation, found: Comparison) -> Chart:
     primes = "'" * order
     tears = [Outline(f.f, low, high).tears(order) for f in (a, b)]
     both = [
-        Series(f.full_label, colour, x, with_gaps(x, f.f.tolerant(x, order), tears[colour]))
-        for colour, f in enumerate((a, b))
+        Series(f"{'AB'[n]}: {f.display_name}", n, x, with_gaps(x, f.f.tolerant(x, order), tears[n]))
+        for n, f in enumerate((a, b))
     ]
     y = difference(x)
     peak = Tangent(worst.x, difference.at(worst.x), [])
     torn = [*tears[0], *tears[1]]
     gap = Series("difference", 2, x, with_gaps(x, y, torn), tangents=[peak])
-    panels = [Panel(both, f"f{primes}(x)"), Panel([gap], "difference")]
-    return Chart([panels], f"{a.label}{primes} − {b.label}{primes}")
+    panels = [Panel(both, f"f{primes}(x)"), Panel([gap], f"A{primes} − B{primes}")]
+    return Chart([panels], "")

@@ -6,16 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
-from actcli.analysis.outline import Outline
-from actcli.analysis.points import span
 from actcli.cli.options import Derivatives, Functions, Start, Stop
 from actcli.cli.picture_option import Dark, Dpi, Size, Title
-from actcli.common import UserError
+from actcli.common import UserError, exact_number
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve_all
-from actcli.plots.curves import curves_chart
+from actcli.plots.chart import LOG_RANGE, Chart, check_drawable
+from actcli.plots.curves import View, curves_chart
 from actcli.plots.saving import parse_look, picture_file
 from actcli.writers.files import destination, is_standard_output
+from actcli.writers.terminal import say
 
 
 def command(
@@ -24,6 +24,11 @@ def command(
     derivatives: Derivatives,
     start: Start = None,
     stop: Stop = None,
+    ylim: Annotated[
+        float | None, Option(metavar="A B", help="The bottom and the top of the y axis.")
+    ] = None,
+    log: Annotated[bool, Option("--log", help="Make the y axis logarithmic.")] = False,
+    formula: Annotated[bool, Option("--formula", help="Show each function's formula.")] = False,
     grid: Annotated[bool, Option("--grid", help="Give each function its own axes.")] = False,
     mark: Annotated[
         list[float] | None, Option(metavar="X", help="Show the point at X and its tangent.")
@@ -44,16 +49,21 @@ def command(
     Examples:
       actcli plot sigmoid --derivative
       actcli plot relu gelu silu --mark -1 -o slide.pdf
-      actcli plot all --grid
+      actcli plot "sigmoid'" "tanh'" --log
+      actcli plot --formula --dark --size 1920x1080
       actcli plot tanh --terminal
 
+    Without FN the classic eight are drawn as a grid.
     Without --output the file is named after the functions, and never replaces another.
     """
+    names, y_range = _without_y_range(names or [], ylim, log)
     functions, marks = resolve_all(names), mark or []
     if not all(map(math.isfinite, marks)):
         raise UserError("--mark must be finite.")
-    low, high = span(start, stop, [*marks, *(x for f in functions for x in Outline(f.f).breaks(1))])
-    chart = curves_chart(functions, derivatives.orders, low, high, marks, grid, title)
+    view = View(start, stop, derivatives.orders, marks, formula, log, y_range)
+    chart = curves_chart(functions, view, grid or not names)
+    chart = chart if title is None else chart._replace(title=title)
+    _note_omissions(chart, view)
     if terminal:
         from actcli.plots.braille import draw
 
@@ -71,6 +81,34 @@ def command(
             screen.file.write(os.fsencode(path) + b"\n")
 
 
+def _without_y_range(
+    words: list[str], bottom: float | None, log: bool
+) -> tuple[list[str], tuple[float, float] | None]:
+    """An option takes one word, so --ylim's second arrives among the functions, as a number."""
+    if bottom is None:
+        return words, None
+    numbers = [exact_number(word.replace("\N{MINUS SIGN}", "-")) for word in words]
+    tops = [float(n) for n in numbers if n is not None and abs(n) < 1e308]
+    if len(tops) != 1 or not -math.inf < bottom < tops[0]:
+        raise UserError("--ylim takes two finite numbers, the lower first, as in --ylim -1 2.")
+    check_drawable(bottom, tops[0])
+    if log and not LOG_RANGE[0] <= bottom < tops[0] <= LOG_RANGE[1]:
+        raise UserError(
+            f"with --log, --ylim must be positive, from {LOG_RANGE[0]:g} to {LOG_RANGE[1]:g}."
+        )
+    return [word for word, n in zip(words, numbers, strict=True) if n is None], (bottom, tops[0])
+
+
+def _note_omissions(chart: Chart, view: View) -> None:
+    curves = [series for cell in chart.cells for panel in cell for series in panel.series]
+    if view.log and any((series.y < 0).any() for series in curves):
+        say("note", "--log leaves out the negative values.")
+    if view.formulas and any(series.formula is None for series in curves):
+        say("note", "--formula leaves out a formula that is too long to show.")
+
+
 def _file_stem(functions: Sequence[Activation]) -> str:
-    stem = "-".join(dict.fromkeys(f.label.partition(":")[0] for f in functions))
-    return re.sub(r"[^\w.-]", "_", stem) if len(stem) <= 80 else "activations"
+    labels = (f.label.partition(":")[0].replace("'", "_prime") for f in functions)
+    tidied = (re.sub(r"[\W_]*[^\w.-][\W_]*", "_", label).strip("_.-") for label in labels)
+    stem = "-".join(dict.fromkeys(filter(None, tidied)))
+    return stem if 0 < len(stem) <= 80 else "activations"

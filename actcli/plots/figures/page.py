@@ -6,43 +6,53 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from actcli.common import UserError
-from actcli.plots.chart import Bars, Chart, Look, Panel
-from actcli.plots.figures.panels import DARK, LIGHT, Theme, draw_panel, point_text
-from actcli.spelling import printable, readable
+from actcli.plots.chart import Bars, Chart, Look, Panel, Series
+from actcli.plots.figures.bars import draw_bars
+from actcli.plots.figures.legend import add_legend
+from actcli.plots.figures.panels import BAND_OPACITY, DARK, LIGHT, Theme, draw_panel
+from actcli.plots.figures.text import literal, point_text, shrink_to, typeset
+from actcli.spelling import printable
 from actcli.writers.terminal import say
 
 MAX_PIXELS = 100_000_000
-_LEGEND_INSIDE, _LEGEND_COLUMN = 4, 16  # lines
+_WIDE = 1.55  # from this ratio of width to height, panels stand side by side
+_LEGEND_COLUMN = 20  # entries
 
 
 def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
     theme = DARK if look.dark else LIGHT
-    width, height = look.size or _natural_size(content)
+    natural = _natural_size(content)
+    width, height = look.size or natural
     if kind == "png" and width * height * look.dpi**2 > MAX_PIXELS:
         raise UserError(
             f"the picture would have more than {MAX_PIXELS:,} pixels, the limit. "
             "Lower --dpi or --size."
         )
+    # Type and lines grow with the picture, and shrink only as far as print stays readable.
+    share = width * height / math.prod(natural)
+    zoom = max(share**0.4, min(2 / 3, 2 * share**0.5))
     # Matplotlib warns of missing glyphs and cramped layouts, and still draws the picture.
     with (
-        mpl.rc_context(_settings(theme)),
+        mpl.rc_context(_settings(theme, zoom)),
         warnings.catch_warnings(record=True, action="always") as heard,
     ):
         figure = Figure(figsize=(width, height), dpi=look.dpi, layout="constrained")
         if content.title:
-            title = textwrap.fill(printable(content.title), int(width * 8), max_lines=4)
-            figure.suptitle(title, fontsize=15)
+            title = textwrap.fill(printable(content.title), int(width * 9 / zoom), max_lines=4)
+            shrink_to(figure.suptitle(literal(title), fontsize=15 * zoom), 0.96 * figure.bbox.width)
         if isinstance(content, Bars):
-            _draw_bars(figure, content, theme)
+            draw_bars(figure, content, theme)
         elif len(content.cells) == 1:
-            _draw_overlay(figure, content, theme)
+            _draw_overlay(figure, content, theme, bool(look.size) and width >= _WIDE * height)
         else:
             _draw_grid(figure, content, theme)
         picture = io.BytesIO()
@@ -52,7 +62,7 @@ def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
         say("note", "the font lacks some characters. Set font.family in a matplotlibrc file.")
 
 
-def _settings(theme: Theme) -> Any:
+def _settings(theme: Theme, zoom: float) -> Any:
     inked = ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor")
     papered = ("figure.facecolor", "axes.facecolor", "legend.facecolor")
     return {
@@ -60,10 +70,19 @@ def _settings(theme: Theme) -> Any:
         **dict.fromkeys(papered, theme.paper),
         **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), theme.faint),
         **dict.fromkeys(("grid.color", "legend.edgecolor"), theme.grid),
-        "font.size": 12,
-        "figure.constrained_layout.w_pad": 0.1,
-        "figure.constrained_layout.h_pad": 0.08,
-        "text.parse_math": False,
+        **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), 10.5 * zoom),
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 3.5 * zoom),
+        "font.size": 12 * zoom,
+        "lines.linewidth": 2.3 * zoom,
+        "lines.markersize": 7 * zoom,
+        "figure.constrained_layout.w_pad": 0.1 * zoom**1.5,
+        "figure.constrained_layout.h_pad": 0.07 * zoom**1.5,
+        "legend.frameon": False,
+        "legend.borderpad": 0.1,
+        "legend.columnspacing": 1.4,
+        "legend.handlelength": 1.8,
+        "legend.handletextpad": 0.6,
+        "text.parse_math": True,
         "text.usetex": False,
         "axes.axisbelow": True,
         "axes.spines.top": False,
@@ -73,10 +92,15 @@ def _settings(theme: Theme) -> Any:
     }
 
 
-def _grid_columns(chart: Chart) -> int:
+def _grid_columns(chart: Chart, ratio: float) -> int:
+    """The number that gives the largest panels in a picture of this shape, and leaves few gaps."""
     count, stacked = len(chart.cells), len(chart.cells[0])
-    at_most = math.ceil(math.sqrt(count * stacked * 1.6))
-    return math.ceil(count / math.ceil(count / at_most))
+
+    def merit(columns: int) -> float:
+        rows = math.ceil(count / columns)
+        return min(ratio / columns, 1.2 / (rows * stacked)) * count / (rows * columns)
+
+    return max(range(1, count + 1), key=merit)
 
 
 def _natural_size(content: Chart | Bars) -> tuple[float, float]:
@@ -84,76 +108,68 @@ def _natural_size(content: Chart | Bars) -> tuple[float, float]:
         return 8, max(3, 1.5 + (0.18 + 0.18 * len(content.shares)) * len(content.labels))
     panels = content.cells[0]
     if len(content.cells) == 1:
-        lines = _line_count(_legend_labels(panels[0]))
-        beside = 0 if lines <= _LEGEND_INSIDE else 2.5 * math.ceil(lines / _LEGEND_COLUMN)
-        return 8 + beside, (5 if lines <= _LEGEND_COLUMN else 6) + 2.2 * (len(panels) - 1)
-    columns = _grid_columns(content)
+        columns = math.ceil((len(panels[0].series) - 8) / _LEGEND_COLUMN)
+        return 8 + 2.5 * columns, 5 + min(columns, 1) + 2.2 * (len(panels) - 1)
+    columns = _grid_columns(content, 16 / 9)
     rows = math.ceil(len(content.cells) / columns)
-    return max(8, 2.7 * columns), 0.6 + rows * max(2.3, 0.5 + 1.5 * len(panels), 3.4 / rows)
+    cell = 0.8 + (1.5 + 0.4 * (panels[0].series[0].formula is not None)) * len(panels)
+    return max(8, 2.7 * columns), 0.6 + rows * max(cell, 3.4 / rows)
 
 
-def _draw_overlay(figure: Figure, chart: Chart, theme: Theme) -> None:
+def _draw_overlay(figure: Figure, chart: Chart, theme: Theme, side_by_side: bool) -> None:
     panels = chart.cells[0]
-    stack = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    handles, *_ = (draw_panel(a, p, chart, theme) for a, p in zip(stack, panels, strict=True))
-    stack[-1].set_xlabel(chart.x_label)
+    shape = (1, len(panels)) if side_by_side else (len(panels), 1)
+    every = list(figure.subplots(*shape, sharex=True, squeeze=False).flat)
+    lines, *_ = (draw_panel(a, p, chart, theme) for a, p in zip(every, panels, strict=True))
+    for axes in every if side_by_side else every[-1:]:
+        axes.set_xlabel(literal(chart.x_label))
     figure.align_ylabels()
-    labels = _legend_labels(panels[0])
-    if _line_count(labels) > _LEGEND_INSIDE:
-        columns = math.ceil(_line_count(labels) / _LEGEND_COLUMN)
-        figure.legend(handles, labels, loc="outside right center", ncols=columns, frameon=False)
-    elif labels != [chart.title]:
-        stack[0].legend(handles, labels, loc="best")
-
-
-def _legend_labels(panel: Panel) -> list[str]:
-    shared = len(panel.series) > 1
-    return [
-        "\n".join([printable(s.label), *(point_text(t, ", ") for t in s.tangents if shared)])
-        for s in panel.series
+    curves = panels[0].series
+    entries: list[tuple[Artist, str]] = []
+    if len(curves) > 1:
+        entries += zip(lines, map(_legend_entry, curves), strict=True)
+    else:
+        for axes, panel in zip(every, panels, strict=True):
+            _set_heading(axes, "", panel, shape[1])
+        if curves[0].label and curves[0].label.casefold() not in chart.title.casefold():
+            entries.append((lines[0], literal(curves[0].label)))
+    entries += [
+        (Patch(color=theme.colour(curve.colour), alpha=BAND_OPACITY, lw=0), curve.band.label)
+        for curve in curves
+        if curve.band
     ]
+    if entries:
+        add_legend(figure, [handle for handle, _ in entries], [label for _, label in entries])
 
 
-def _line_count(labels: Sequence[str]) -> int:
-    return sum(label.count("\n") + 1 for label in labels)
+def _legend_entry(series: Series) -> str:
+    name = ":  ".join(filter(None, [literal(series.label), typeset(series)]))
+    return "\n".join([name, *(point_text(tangent, ", ") for tangent in series.tangents)])
+
+
+def _set_heading(axes: Axes, name: str, panel: Panel, columns: int) -> None:
+    """A lone curve's name and formula, no wider than its column."""
+    lines = [literal(name), typeset(panel.series[0], f"{panel.y_label} = ")]
+    if heading := "\n".join(filter(None, lines)):
+        title = axes.set_title(heading, fontsize="medium", linespacing=1.5)
+        shrink_to(title, 0.8 * axes.figure.bbox.width / columns)
 
 
 def _draw_grid(figure: Figure, chart: Chart, theme: Theme) -> None:
-    columns, stacked = _grid_columns(chart), len(chart.cells[0])
+    columns = _grid_columns(chart, figure.get_figwidth() / figure.get_figheight())
+    stacked = len(chart.cells[0])
     grid = figure.add_gridspec(math.ceil(len(chart.cells) / columns) * stacked, columns)
     for index, panels in enumerate(chart.cells):
         row, column = divmod(index, columns)
+        name = panels[0].series[0].label
+        name = name if len(name) <= 24 else name.replace(" (", "\n(", 1)
         for level, panel in enumerate(panels):
             axes = figure.add_subplot(grid[row * stacked + level, column])
-            draw_panel(axes, panel, chart, theme, small=True)
-            if level == 0:
-                axes.set_title(_cell_title(panels), fontsize=12)
-            if column:
+            draw_panel(axes, panel, chart, theme)
+            _set_heading(axes, "" if level else name, panel, columns)
+            if column and panel.y_label == chart.cells[index - 1][level].y_label:
                 axes.set_ylabel("")
-            axes.tick_params(labelbottom=level == stacked - 1)
+            axes.tick_params(labelsize="small", labelbottom=level == stacked - 1)
         if index + columns >= len(chart.cells):
-            axes.set_xlabel(chart.x_label)
-
-
-def _cell_title(panels: Sequence[Panel]) -> str:
-    label = printable(panels[0].series[0].label)
-    return label if len(label) <= 24 else label.replace(":", "\n", 1)
-
-
-def _draw_bars(figure: Figure, bars: Bars, theme: Theme) -> None:
-    axes = figure.add_subplot()
-    places = range(len(bars.labels))
-    height = 0.8 / len(bars.shares)
-    for index, (name, shares) in enumerate(bars.shares.items()):
-        middles = [place - 0.4 + (index + 0.5) * height for place in places]
-        drawn = axes.barh(middles, shares, height, color=theme.palette[index], label=name)
-        size = 12 if len(bars.shares) == 1 else 9
-        axes.bar_label(drawn, [readable(share, 3) for share in shares], padding=4, fontsize=size)
-    if len(bars.shares) > 1:
-        figure.legend(loc="outside right center", frameon=False)
-    labels = [printable(label) for label in bars.labels]
-    axes.set_yticks(places, [text if len(text) <= 30 else text[:29] + "…" for text in labels])
-    axes.set_ylim(len(places) - 0.4, -0.6)
-    axes.set_xlim(0, min(1.0, 1.15 * max(map(max, bars.shares.values()))))
-    axes.set_xlabel("probability")
-    axes.grid(axis="x")
+            axes.set_xlabel(literal(chart.x_label))
+    figure.align_ylabels()
