@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -36,8 +37,9 @@ def draw(chart: Chart) -> bytes:
     title = [printable(chart.title)] if chart.title and [chart.title] != labels else []
     text = "\n\n".join([*title, *drawn]).replace("\N{BRAILLE PATTERN BLANK}", " ") + "\n"
     if not unicode:
+        text = re.sub("[α-ω]", lambda m: unicodedata.name(m[0]).split()[-1].lower(), text)
         text = re.sub("[\u2801-\u28ff]", "*", text).translate(
-            str.maketrans("─│┤└┬●○◆·′−", "-|+++@oX.'-")
+            str.maketrans("─│┤└┬●○◆·′″−", "-|+++@oX.'\"-")
         )
     return re.sub(r" +\n", "\n", text).encode(terminal.encoding(), errors="replace")
 
@@ -71,7 +73,7 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
                 canvas.point(x, y, color=name)
                 inked.add((x // 2, y // 4))
         for edge in (series.band.low, series.band.high) if series.band else ():
-            columns = np.arange(0, 2 * width, 4)
+            columns = np.arange(0.0, 2 * width, 4).tolist()
             for x, y in zip(columns, np.interp(columns, across(series.x), up(edge)), strict=True):
                 if 0 <= y < 4 * height:
                     canvas.point(float(x), float(y), color=name)
@@ -114,7 +116,7 @@ def _panel_lines(panel: Panel, width: int, height: int, colour: bool) -> Iterato
             yield f"dotted: {series.band.label}"
         for x, y, slopes in series.tangents:
             said = "".join(f", slope {readable(slope)}" for slope in slopes)
-            yield f"◆ {series.label}: x = {readable(x)}, y = {readable(y)}{said}"
+            yield f"◆ {series.label or panel.y_label}: x = {readable(x)}, y = {readable(y)}{said}"
 
 
 def _joined(x: np.ndarray, y: np.ndarray) -> set[tuple[float, float]]:

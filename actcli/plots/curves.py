@@ -63,7 +63,7 @@ def _cell(functions: Sequence[Activation], view: View) -> list[Panel]:
         curves = [_series(f, n, order, low, high, view.marks) for n, f in enumerate(functions)]
         if view.formulas:
             curves = [_with_formula(*pair, order) for pair in zip(curves, functions, strict=True)]
-        label = "f" + "'" * (shared_primes + order) + "(x)"
+        label = "f" + "\N{PRIME}" * (shared_primes + order) + "(x)"
         if not view.log:
             return Panel(curves, label, y_range=view.y_range)
         note = "" if any((curve.y > 0).any() for curve in curves) else "nowhere positive"

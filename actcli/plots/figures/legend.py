@@ -6,21 +6,24 @@ import math
 from collections.abc import Sequence
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-
-_GAP = 1.06  # a column's width with the space beside it
 
 
 def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """Below the axes or else beside them, in the largest type that leaves them most of the room."""
     trial = figure.legend(handles, labels)
     box, page, count = trial.get_window_extent(), figure.bbox, len(labels)
+    widths = np.array([text.get_window_extent().width for text in trial.get_texts()])
     trial.remove()
-    width, height = _GAP * box.width / page.width, box.height / count / page.height  # of one entry
+    spacing = mpl.rcParams["legend.columnspacing"] * mpl.rcParams["font.size"] * figure.dpi / 72
+    widths += box.width - widths.max() + spacing  # with its handle and the gap to the next column
 
     def scale(columns: int, across: float, up: float) -> float:
-        return min(1, across / (columns * width), up / (math.ceil(count / columns) * height))
+        width = sum(column.max() for column in np.array_split(widths, columns))
+        height = box.height / count * math.ceil(count / columns)
+        return float(min(1, across * page.width / width, up * page.height / height))
 
     choices = range(1, count + 1)
     below = max(choices, key=lambda n: (scale(n, 0.98, 0.25), -math.ceil(count / n), -n))

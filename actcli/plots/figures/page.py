@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from actcli.common import UserError
-from actcli.plots.chart import Bars, Chart, Look, Panel, Series
+from actcli.plots.chart import Bars, Chart, Look, Series
 from actcli.plots.figures.bars import draw_bars
 from actcli.plots.figures.legend import add_legend
 from actcli.plots.figures.panels import BAND_OPACITY, DARK, LIGHT, Theme, draw_panel
@@ -30,16 +30,13 @@ _LEGEND_COLUMN = 20  # entries
 
 def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
     theme = DARK if look.dark else LIGHT
-    natural = _natural_size(content)
-    width, height = look.size or natural
+    width, height = look.size or _natural_size(content)
+    zoom = _zoom(content, width * height) if look.size else 1
     if kind == "png" and width * height * look.dpi**2 > MAX_PIXELS:
         raise UserError(
             f"the picture would have more than {MAX_PIXELS:,} pixels, the limit. "
             "Lower --dpi or --size."
         )
-    # Type and lines grow with the picture, and shrink only as far as print stays readable.
-    share = width * height / math.prod(natural)
-    zoom = max(share**0.4, min(2 / 3, 2 * share**0.5))
     # Matplotlib warns of missing glyphs and cramped layouts, and still draws the picture.
     with (
         mpl.rc_context(_settings(theme, zoom)),
@@ -48,7 +45,7 @@ def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
         figure = Figure(figsize=(width, height), dpi=look.dpi, layout="constrained")
         if content.title:
             title = textwrap.fill(printable(content.title), int(width * 9 / zoom), max_lines=4)
-            shrink_to(figure.suptitle(literal(title), fontsize=15 * zoom), 0.96 * figure.bbox.width)
+            shrink_to(0.96 * figure.bbox.width, figure.suptitle(literal(title), fontsize=15 * zoom))
         if isinstance(content, Bars):
             draw_bars(figure, content, theme)
         elif len(content.cells) == 1:
@@ -60,6 +57,14 @@ def draw(content: Chart | Bars, look: Look, file: BinaryIO, kind: str) -> None:
     file.write(picture.getvalue())
     if any("missing from" in str(warning.message) for warning in heard):
         say("note", "the font lacks some characters. Set font.family in a matplotlibrc file.")
+
+
+def _zoom(content: Chart | Bars, area: float) -> float:
+    """Type and lines grow with the picture. Only in a grid do they shrink below 8 points."""
+    zoom = max(math.pow(area / (8 * 5), 0.4), 2 / 3)
+    if isinstance(content, Bars) or len(content.cells) == 1:
+        return zoom
+    return min(zoom, math.pow(area / math.prod(_natural_size(content)), 0.45))
 
 
 def _settings(theme: Theme, zoom: float) -> Any:
@@ -130,14 +135,11 @@ def _draw_overlay(figure: Figure, chart: Chart, theme: Theme, side_by_side: bool
         entries += zip(lines, map(_legend_entry, curves), strict=True)
     else:
         for axes, panel in zip(every, panels, strict=True):
-            _set_heading(axes, "", panel, shape[1])
+            _write_formula(axes, typeset(panel.series[0], f"{panel.y_label} = "), shape[1])
         if curves[0].label and curves[0].label.casefold() not in chart.title.casefold():
             entries.append((lines[0], literal(curves[0].label)))
-    entries += [
-        (Patch(color=theme.colour(curve.colour), alpha=BAND_OPACITY, lw=0), curve.band.label)
-        for curve in curves
-        if curve.band
-    ]
+    bands = {curve.band.label: theme.colour(curve.colour) for curve in curves if curve.band}
+    entries += [(Patch(color=c, alpha=BAND_OPACITY, lw=0), label) for label, c in bands.items()]
     if entries:
         add_legend(figure, [handle for handle, _ in entries], [label for _, label in entries])
 
@@ -147,12 +149,24 @@ def _legend_entry(series: Series) -> str:
     return "\n".join([name, *(point_text(tangent, ", ") for tangent in series.tangents)])
 
 
-def _set_heading(axes: Axes, name: str, panel: Panel, columns: int) -> None:
-    """A lone curve's name and formula, no wider than its column."""
-    lines = [literal(name), typeset(panel.series[0], f"{panel.y_label} = ")]
-    if heading := "\n".join(filter(None, lines)):
-        title = axes.set_title(heading, fontsize="medium", linespacing=1.5)
-        shrink_to(title, 0.8 * axes.figure.bbox.width / columns)
+def _write_formula(axes: Axes, formula: str, columns: int) -> None:
+    """Above a lone curve, and no wider than its column."""
+    if formula:
+        rise = (0, mpl.rcParams["font.size"] * 1.25)
+        text = axes.annotate(
+            formula, (0.5, 1), rise, "axes fraction", "offset points",
+            ha="center", va="center", fontsize="large" if columns < 3 else "medium",
+        )  # fmt: skip
+        shrink_to(0.72 * axes.figure.bbox.width / columns, text)
+
+
+def _write_name(axes: Axes, series: Series, room: float) -> None:
+    """Its parameters go on a second line if one is too narrow."""
+    pad = mpl.rcParams["font.size"] * (0.5 if series.formula is None else 2.6)
+    name = axes.set_title(literal(series.label), fontsize="medium", pad=pad, y=1)
+    if name.get_window_extent().width > room:
+        name.set_text(name.get_text().replace(" (", "\n(", 1))
+    shrink_to(room, name)
 
 
 def _draw_grid(figure: Figure, chart: Chart, theme: Theme) -> None:
@@ -161,12 +175,12 @@ def _draw_grid(figure: Figure, chart: Chart, theme: Theme) -> None:
     grid = figure.add_gridspec(math.ceil(len(chart.cells) / columns) * stacked, columns)
     for index, panels in enumerate(chart.cells):
         row, column = divmod(index, columns)
-        name = panels[0].series[0].label
-        name = name if len(name) <= 24 else name.replace(" (", "\n(", 1)
         for level, panel in enumerate(panels):
             axes = figure.add_subplot(grid[row * stacked + level, column])
             draw_panel(axes, panel, chart, theme)
-            _set_heading(axes, "" if level else name, panel, columns)
+            _write_formula(axes, typeset(panel.series[0]), columns)
+            if level == 0:
+                _write_name(axes, panel.series[0], 0.82 * figure.bbox.width / columns)
             if column and panel.y_label == chart.cells[index - 1][level].y_label:
                 axes.set_ylabel("")
             axes.tick_params(labelsize="small", labelbottom=level == stacked - 1)

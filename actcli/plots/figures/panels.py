@@ -12,6 +12,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from actcli.plots.chart import Chart, Panel, Series, Tangent
+from actcli.plots.figures.point_label import PointLabel
 from actcli.plots.figures.scales import set_x_scale, set_y_scale
 from actcli.plots.figures.text import literal, point_text
 
@@ -102,7 +103,7 @@ def _draw_series(axes: Axes, series: Series, panel: Panel, theme: Theme) -> Line
         if bottom <= tangent.y <= top:
             _draw_tangent(axes, tangent, colour, theme.ink if alone else colour, theme)
             if alone:  # several labels would cover each other, so the legend holds them
-                _label_point(axes, tangent, series, colour, theme)
+                _label_point(axes, tangent, colour, theme)
     return line
 
 
@@ -143,24 +144,16 @@ def _draw_tangent(axes: Axes, tangent: Tangent, colour: str, ink: str, theme: Th
     axes.plot(tangent.x, tangent.y, "D", color=colour, mec=theme.ink, zorder=5, clip_on=False)
 
 
-def _label_point(axes: Axes, tangent: Tangent, series: Series, colour: str, theme: Theme) -> None:
-    """In a corner that the curve leaves free, and inside the axes."""
-    across, up = (axes.transScale + axes.transLimits).transform((tangent.x, tangent.y))
-    step = (series.x[-1] - series.x[0]) / 100
-    before, after = np.interp([tangent.x - step, tangent.x + step], series.x, series.y)
-    rising, below = after >= before, up > 0.5
-    if not 0.25 < across < 0.75 and 0.2 < up < 0.8:
-        below = rising == (across < 0.5)
-    rightward = below == rising if 0.25 < across < 0.75 else across < 0.5
-    label = axes.annotate(
+def _label_point(axes: Axes, tangent: Tangent, colour: str, theme: Theme) -> None:
+    label = PointLabel(
         point_text(tangent, "\n"),
         (tangent.x, tangent.y),
-        xytext=(10 if rightward else -10, -10 if below else 10),
+        xytext=(0, 0),
         textcoords="offset points",
-        ha="left" if rightward else "right",
-        va="top" if below else "bottom",
+        ha="center",
+        va="center",
         fontsize="small",
         bbox={"boxstyle": "round,pad=0.25", "fc": theme.paper, "ec": colour, "alpha": 0.9},
         zorder=6,
     )
-    label.set_in_layout(False)
+    axes.add_artist(label).set(in_layout=False, clip_on=False)

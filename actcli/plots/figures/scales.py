@@ -11,7 +11,7 @@ from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 
 from actcli.plots.chart import Chart, Panel
 
-_ROUND_STEPS = (1, 2, 2.5, 5, 10)
+_ROUND_STEPS = (1, 2, 5, 10)
 
 
 class _OneNotation(Formatter):
@@ -62,10 +62,11 @@ def set_x_scale(axes: Axes, panel: Panel, chart: Chart) -> None:
         axes.set_xscale("symlog", linthresh=1)
         axes.xaxis.set_major_formatter(_OneNotation())
         axes.locator_params(axis="x", numticks=7)
-    elif chart.x_scale == "count":
-        whole = MaxNLocator("auto", steps=(1, 2, 5, 10), integer=True, min_n_ticks=1)
-        axes.xaxis.set_major_locator(whole)
-    elif panel.series[0].style != "points":
+        return
+    whole = chart.x_scale == "count"
+    ticks = MaxNLocator("auto", steps=_ROUND_STEPS, integer=whole, min_n_ticks=1 if whole else 3)
+    axes.xaxis.set_major_locator(ticks)
+    if not whole and panel.series[0].style != "points":
         cell = next(cell for cell in chart.cells if any(each is panel for each in cell))
         ends = np.array([series.x[[0, -1]] for each in cell for series in each.series])
         axes.set_xlim(ends.min(), ends.max())

@@ -18,6 +18,7 @@ def typeset(series: Series, left_side: str = "") -> str:
         return ""
     from actcli.formulas.latex import as_latex
 
+    left_side = left_side.replace("\N{PRIME}", "'")
     return f"${left_side}{as_latex(series.formula, mathtext=True)}$"
 
 
@@ -28,6 +29,6 @@ def point_text(tangent: Tangent, separator: str) -> str:
     return text.replace("-", "\N{MINUS SIGN}")
 
 
-def shrink_to(text: Text, pixels: float) -> None:
+def shrink_to(pixels: float, text: Text) -> None:
     if (width := text.get_window_extent().width) > pixels:
         text.set_fontsize(float(text.get_fontsize()) * pixels / width)
