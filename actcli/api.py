@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from actcli.analysis.references import AlongAxis, ElementWise, Reference
-from actcli.analysis.verdict import KernelCheck, Tolerance, Verdict
+from actcli.analysis.tolerance import Tolerance
+from actcli.analysis.verdict import KernelCheck, Verdict
 from actcli.common import BLOCK_VALUES, ArgumentError, Array, UserError
 from actcli.functions import softmax as vectors
 from actcli.functions.activation import Activation

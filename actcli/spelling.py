@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import orjson
@@ -13,9 +13,23 @@ from actcli.common import Array
 
 TABLE_DIGITS = 6
 _COMMA = ord(",")
+_POWERS_OF_TEN = np.array([10**n for n in range(17)], float)
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega"
+)
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψω", strict=True))
 
 
-def listed(values: np.ndarray[Any, Any], digits: int | None = None, quote: bytes = b"") -> bytes:
+class Decimals(NamedTuple):
+    places: int
+
+
+# Significant digits, fixed decimals, or the format's own choice.
+Digits: TypeAlias = int | Decimals | None
+
+
+def listed(values: np.ndarray[Any, Any], digits: Digits = None, quote: bytes = b"") -> bytes:
     """[a,b,c] with the shortest digits that read back exactly, or with `digits` of them.
 
     `quote` goes around inf, -inf and nan.
@@ -23,19 +37,43 @@ def listed(values: np.ndarray[Any, Any], digits: int | None = None, quote: bytes
     values = np.ascontiguousarray(values + 0)  # text shows no negative zero
     if digits is None or values.dtype.kind != "f":
         text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
+        if b"n" not in text:
+            return text
+        others, form = values[~np.isfinite(values)], b"%f"
     else:
-        finite = np.where(np.isfinite(values), values, np.nan).tolist()
-        text = b"[%s]" % ((b"%%.%dg," % digits * values.size) % tuple(finite))[:-1]
-        text = text.replace(b"nan", b"null")
-    if b"n" not in text:
-        return text
-    special = values[~np.isfinite(values)]
-    words = np.array([quote + word + quote for word in (b"nan", b"inf", b"-inf")], dtype=object)
-    return text.replace(b"null", b"%s") % tuple(words[(special > 0) + 2 * (special < 0)])
+        is_fixed = isinstance(digits, Decimals)
+        form = (b"%%.%df" if is_fixed else b"%%.%dg") % digits
+        short = (
+            np.full(values.size, np.nan)
+            if isinstance(digits, Decimals)
+            else _shortened(values, digits)
+        )
+        others = values[np.isnan(short)]
+        text = orjson.dumps(short, option=orjson.OPT_SERIALIZE_NUMPY)
+        text = (text[:-1] + b",").replace(b".0,", b",")[:-1] + b"]"
+    text = text.replace(b"null", form) % tuple(others.tolist())
+    if isinstance(digits, Decimals):
+        text = text.replace(form % -0.0, form % 0.0)
+    has_words = quote and not np.isfinite(others).all()
+    return re.sub(rb"-?inf|nan", quote + rb"\g<0>" + quote, text) if has_words else text
+
+
+def _shortened(values: Array, digits: int) -> Array:
+    """Rounded so that their shortest digits are those of %g. nan where that is not certain."""
+    if digits > 12:
+        return np.full(values.size, np.nan)
+    size = np.abs(values)
+    places = np.nan_to_num(digits - 1 - np.floor(np.log10(size))).clip(0, 16)
+    scale = _POWERS_OF_TEN[places.astype(np.intp)]
+    scaled = values * scale
+    whole = np.rint(scaled)
+    is_clear = np.abs(scaled - whole) < 0.499  # of a tie
+    has_no_exponent = (size > 1.001e-4) & (np.abs(whole) < 10**digits) | (size == 0)
+    return np.where(is_clear & has_no_exponent, whole / scale, np.nan)
 
 
 def delimited(
-    values: Array, width: int, separator: bytes, digits: int | None, first_column: int = 0
+    values: Array, width: int, separator: bytes, digits: Digits, first_column: int = 0
 ) -> memoryview:
     """Flat values as lines of `width`, starting in the given column."""
     codes = np.frombuffer(listed(values, digits), np.uint8)[1:]
@@ -52,8 +90,10 @@ def delimited(
     return text.data
 
 
-def readable(number: float, digits: int = TABLE_DIGITS) -> str:
-    """Rounded for people, but never to a whole number that it is not."""
+def readable(number: float, digits: int | Decimals = TABLE_DIGITS) -> str:
+    """Rounded for people. Significant digits never give a whole number that it is not."""
+    if isinstance(digits, Decimals):
+        return f"{number:z.{digits.places}f}"
     while True:
         text = f"{number + 0.0:.{digits}g}"
         if "." in text or "e-" in text or float(text) == number or not math.isfinite(number):
@@ -79,3 +119,10 @@ def csv_safe(text: str) -> str:
 
 def markdown_safe(text: str) -> str:
     return re.sub(r"[\\|*`<~$&]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])", r"\\\g<0>", printable(text))
+
+
+def latex_number(text: str) -> str:
+    mantissa, _, exponent = text.partition("e")
+    if exponent:
+        return rf"{mantissa} \times 10^{{{int(exponent)}}}"
+    return text.replace("inf", r"\infty").replace("nan", r"\mathrm{NaN}")

@@ -4,9 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from actcli.analysis.description import explain
 from actcli.functions.catalogue import CATALOGUE
 from actcli.functions.frameworks import FRAMEWORKS
+from actcli.reports.explanation import explained
 
 ROOT = Path(__file__).parent.parent
 COMPLETIONS = {"bash": "actcli.bash", "zsh": "_actcli", "fish": "actcli.fish"}
@@ -25,7 +25,7 @@ def actcli(*arguments: str) -> str:
 
 
 def entry(name: str) -> str:
-    page = explain(name)
+    [page] = explained(name)
     rows = {
         key: f"`{text}`" if key in ("formula", "derivative") else text
         for key, text in page.items()

@@ -62,6 +62,7 @@ def test_commands_quoted_in_prose_run():
     x = np.linspace(-3, 3, 7)
     pairs = np.column_stack([x, oracle.true_values("gelu", x)])
     np.save("pairs.npy", pairs)
+    np.savez("dump.npz", input=x, output=pairs[:, 1])
     np.savetxt("pairs.csv", pairs, delimiter=",")
     manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
     quoted = set(re.findall(r"`((?:y=\$\(|seq [^`]*)?actcli [^`\n]+)`", manual))
@@ -90,6 +91,10 @@ def test_the_manual_names_every_option():
         ("eval leaky", "leaky_relu"),
         ("grad relu --side r", "right"),
         ("eval relu -i da", "data"),
+        ("check relu --x da", "data"),
+        ("eval relu --out-dtype q1", "q15"),
+        ("depth relu --init kai", "kaiming"),
+        ("so", "softmax solve"),
     ],
 )
 def test_bash_completes_without_python(typed, offered):
@@ -97,3 +102,15 @@ def test_bash_completes_without_python(typed, offered):
         COMP_WORDS=(actcli {typed}); COMP_CWORD={len(typed.split())}
         _shtab_actcli; echo "${{COMPREPLY[@]}}" """
     assert shell(script) == (0, offered + "\n", "")
+
+
+def test_help_groups_commands_by_job_and_options_by_use(cli):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", cli("--help").succeeded().out)
+    assert listed[:5] == ["eval", "grad", "table", "plot", "softmax"]
+    assert sorted(listed) == sorted(parsing.COMMANDS)
+    text = cli("grad --help").out
+    places = [
+        text.index(each)
+        for each in ("\n  --side", "\nWriting", "--digits", "\nReading", "--column")
+    ]
+    assert places == sorted(places)

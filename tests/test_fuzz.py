@@ -139,3 +139,13 @@ def test_any_dialect_gives_the_clean_result(
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stream, "CHUNK_BYTES", chunk)
         assert_array_equal(cli("eval linear -i in.csv").matrix, np.array(matrix), strict=True)
+
+
+@given(
+    st.lists(st.floats() | st.decimals(-999, 999, places=4).map(float), min_size=1),
+    st.integers(1, 17),
+)
+def test_digits_are_those_of_printf(cli, values, digits):
+    np.save("in.npy", np.array([*values, 999999.5, 0.00010000001, 99.99999, 0.125]))
+    expected = [f"{value + 0.0:.{digits}g}" for value in np.load("in.npy").tolist()]
+    assert cli(f"eval linear -i in.npy --digits {digits}").out.split() == expected

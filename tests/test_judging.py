@@ -71,6 +71,12 @@ def test_diff_finds_a_peak_outside_the_usual_range_or_inside_a_huge_one(cli):
         ("exp exp --tolerance 0", 0),
         ("relu2 relu2 --order 1 --tolerance 0", 0),
         ("relu relu --tolerance nan", 2),
+        ("gelu gelu_tanh --atol 1e-3", 0),
+        ("gelu gelu_tanh --rtol 0.5", 1),
+        ("leaky_relu leaky_relu:alpha=0.0101 --rtol 0.011", 0),
+        ("leaky_relu leaky_relu:alpha=0.0101 --rtol 0.009 --atol 1", 1),
+        ("\"silu'\" 'sigmoid(x)*(1+x*sigmoid(-x))' --rtol 1e-13", 0),
+        ("'log(x)' 'log(abs(x))' --atol 1e9", 1),
     ],
 )
 def test_diff_tolerance(cli, line, status):

@@ -84,6 +84,8 @@ def cells(name, path):
     if name == "npy":
         return [str(number) for number in np.load(path).flat]
     text = path.read_text()
+    if name == "latex":
+        return re.split(r"[\s$&]+", text)
     if name == "json":
         return [str(cell) for row in json.loads(text) for cell in row.values()]
     if name == "csv":
@@ -214,6 +216,6 @@ def test_markdown_never_rounds_to_a_whole_number(cli):
     assert shown == ["0.9999999", "-2.0000001", "10000001", "123456.5", "3", "1e+07", "inf"]
 
 
-@pytest.mark.parametrize("name", [n for n in TEXT_FORMATS if n != "plain"])
+@pytest.mark.parametrize("name", [n for n in TEXT_FORMATS if n not in ("plain", "latex")])
 def test_a_percent_sign_in_a_header_stays_text(cli, name):
     assert "top%s" in cli(f"eval relu -f {name}", stdin="top%s,b\n1,2\n").succeeded().out

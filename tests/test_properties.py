@@ -7,9 +7,10 @@ import numpy as np
 import oracle
 import pytest
 
-from actcli.analysis.description import Description, explain
+from actcli.analysis.description import Description
 from actcli.functions.catalogue import CATALOGUE
 from actcli.functions.lookup import resolve
+from actcli.reports.explanation import explained
 
 GRID = np.concatenate([np.arange(-1024, 1025) / 128, [-1e7, -60, -20, 20, 60, 1e7]])
 CHANGED = ["elu:alpha=2", "elu:alpha=-1", "leaky_relu:alpha=0", "leaky_relu:alpha=1", "silu:beta=3"]
@@ -29,7 +30,7 @@ def sides(left, right):
     "spelling", [*oracle.TUNED, *CHANGED, "swiglu:up=-2", "reglu:up=3", "softcap:cap=2"]
 )
 def test_stated_properties_hold(spelling):
-    row, page = Description(resolve(spelling)).summary(), explain(spelling)
+    row, page = Description(resolve(spelling)).summary(), explained(spelling)[0]
     f, slope, _ = np.array([[float(t) for t in oracle.truth(spelling, x)] for x in GRID]).T
 
     for stated, seen in ((page["range"], f), (page["derivative range"], slope)):
@@ -45,7 +46,9 @@ def test_stated_properties_hold(spelling):
     is_odd = np.allclose(f[:2049], -f[:2049][::-1], rtol=1e-13, atol=0)
     assert row["zero_centred"] == ("yes" if is_odd else "nearly" if f.min() < 0 < f.max() else "no")
     assert row["saturates"] == sides(abs(f[-6]) < 10, abs(f[-1]) < 10)
-    assert row["vanishing_gradient"] == sides(abs(slope[-6]) < 1e-9, abs(slope[-1]) < 1e-9)
+    fading = sides(abs(slope[-6]) < 1e-9, abs(slope[-1]) < 1e-9)
+    is_lone_zero = slope[1024] == 0 < min(slope[1023], slope[1025])
+    assert row["vanishing_gradient"] == ("at 0" if fading == "no" and is_lone_zero else fading)
     dead = (slope[:2048] == 0) & (slope[1:2049] == 0)
     where = "all" if dead.all() else sides(dead[0], dead[-1])
     assert row["dead_region"] == ("middle" if where == "no" and dead.any() else where)
@@ -79,6 +82,15 @@ def test_stated_properties_hold(spelling):
         ("gelu_tanh", "hf", "hf.gelu_new"),
         ("hard_sigmoid", "onnx", "slope=0.2"),
         ("jax.leaky_relu", "kinks", "grad gives 1"),
+        ("relu", "formula", "max(0, x)"),
+        ("relu", "full name", "Rectified linear unit"),
+        ("relu", "vanishing gradient", "avoids vanishing gradients"),
+        ("relu", "zero-centred", "0.399"),
+        ("leaky_relu:alpha=0.2", "name", "Leaky ReLU (α = 0.2)"),
+        ("leaky_relu", "vanishing gradient", "0.01^n"),
+        ("sigmoid", "vanishing gradient", "0.25^n"),
+        ("tanh", "gain", "1.59254 (PyTorch uses 1.66667)"),
+        ("step", "initialisation", "none"),
         ("selu", "initialisation", "LeCun"),
         ("softmax", "used in", "classification"),
     ],
@@ -93,7 +105,7 @@ def test_distances_that_the_descriptions_quote():
     for name, bound in (("gelu_tanh", 0.0005), ("quick_gelu", 0.021)):
         gap = np.abs(oracle.true_values(name, xs) - oracle.true_values("gelu", xs)).max()
         assert 0.9 * bound < gap < bound
-        assert str(bound) in " ".join(explain(name).values())
+        assert str(bound) in " ".join(explained(name)[0].values())
 
 
 def test_list_has_a_line_per_function_in_80_columns(cli):

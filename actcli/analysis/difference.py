@@ -10,7 +10,8 @@ import numpy as np
 
 from actcli.analysis.outline import Outline
 from actcli.analysis.points import sample_points, span
-from actcli.common import Array, require_size
+from actcli.analysis.tolerance import Tolerance
+from actcli.common import Array
 from actcli.functions.curve import Curve
 from actcli.numerics import solvers
 from actcli.numerics.number_types import FLOAT64
@@ -25,8 +26,9 @@ class Gap(NamedTuple):
 
 
 class Difference:
-    def __init__(self, a: Curve, b: Curve, order: int) -> None:
-        self.a, self.b, self.order = a, b, order
+    def __init__(self, a: Curve, b: Curve, order: int, rtol: float = 0) -> None:
+        """With `rtol`, only what exceeds that share of a counts."""
+        self.a, self.b, self.order, self.rtol = a, b, order, rtol
         self.outlines = [Outline(a), Outline(b)]
         self.points = cache(self._points)
 
@@ -39,9 +41,12 @@ class Difference:
         gap[np.isnan(gap)] = np.inf
         if not (self.a.is_tuned(self.order) and self.b.is_tuned(self.order)):
             # A formula's own error must not pass for a difference.
-            is_close = (gap != 0) & (np.abs(gap) < 2.0**-44 * np.abs(a)) & np.isfinite(x)
-            a, b = (f(x[is_close], self.order, accuracy=FLOAT64) for f in (self.a, self.b))
-            gap[is_close] = a - b
+            is_close = (gap != 0) & (np.abs(gap) < 2.0**-44 * (np.abs(a) + 1)) & np.isfinite(x)
+            first, second = (f(x[is_close], self.order, accuracy=FLOAT64) for f in (self.a, self.b))
+            gap[is_close] = first - second
+        if self.rtol:
+            excess = np.abs(gap) - self.rtol * np.nan_to_num(np.abs(a))
+            gap = np.copysign(np.maximum(excess, 0), gap)
         return gap
 
     def at(self, x: float) -> float:
@@ -65,7 +70,7 @@ class Difference:
         """In the tail past an edge, out to infinity, not counting rounding errors."""
         far = direction * math.inf
         slopes = [f.at(far, self.order + 1) for f in (self.a, self.b)] if self.order < 2 else [0, 0]
-        if abs(slopes[0] - slopes[1]) > 0:
+        if abs(slopes[0] - slopes[1]) > self.rtol * min(abs(slopes[0]), 1e300):
             return Gap(math.inf, far)
         probes = np.union1d(*(outline.probes for outline in self.outlines))
         x = probes[(probes * direction > edge * direction) & (np.abs(probes) <= 1e60)][::direction]
@@ -88,19 +93,14 @@ class Comparison(NamedTuple):
     high: float
     inside: Gap
     beyond: list[Gap]  # in the tails that the range leaves open, where they are larger
-    tolerance: float | None
-
-    @property
-    def passed(self) -> bool:
-        gaps = (self.inside, *self.beyond)
-        return self.tolerance is None or all(gap.size <= self.tolerance for gap in gaps)
+    tolerance: Tolerance | None
+    passed: bool
 
 
 def compare(
-    difference: Difference, start: float | None, stop: float | None, tolerance: float | None
+    difference: Difference, start: float | None, stop: float | None, tolerance: Tolerance | None
 ) -> Comparison:
     """An end that is not given widens to every kink and to the largest gap."""
-    require_size("tolerance", tolerance)
     show = [x for outline in difference.outlines for x in outline.joints]
     open_sides = [side for side, end in ((-1, start), (1, stop)) if end is None]
     low, high = span(start, stop, show, _REACH)
@@ -110,4 +110,9 @@ def compare(
         low, high = span(start, stop, [*show, *peaks], _REACH)
         inside = difference.largest(low, high)
     beyond = [tail for tail in tails if tail.size > inside.size * (1 + 1e-6)]
-    return Comparison(difference, low, high, inside, beyond, tolerance)
+    if tolerance and tolerance.rtol:
+        excess = Difference(difference.a, difference.b, difference.order, tolerance.rtol)
+        passed = compare(excess, start, stop, tolerance._replace(rtol=0)).passed
+    else:
+        passed = not tolerance or all(gap.size <= tolerance.atol for gap in (inside, *beyond))
+    return Comparison(difference, low, high, inside, beyond, tolerance, passed)

@@ -13,6 +13,7 @@ from actcli.numerics.precision import Precision
 from actcli.readers.arguments import read_arguments
 from actcli.readers.cells import CellReader
 from actcli.readers.numbers import Hints, Numbers
+from actcli.spelling import Decimals
 from actcli.writers import formats
 from actcli.writers.output import Output, open_output
 from actcli.writers.terminal import say
@@ -50,14 +51,17 @@ OutDtype = Annotated[
 ]
 Start = Annotated[float | None, Option("--from", metavar="X", help="Start of the range.")]
 Stop = Annotated[float | None, Option("--to", metavar="X", help="End of the range.")]
+Atol = Annotated[
+    float | None, Option("--atol", "--tolerance", metavar="A", help="Allow this absolute error.")
+]
+Rtol = Annotated[
+    float | None, Option("--rtol", metavar="R", help="Add R times the true size to --atol.")
+]
 Order = Annotated[
     int,
     Option(
         "--order", metavar="N", min=0, max=2, help="0 for the function, 1 or 2 for a derivative."
     ),
-]
-PlotFile = Annotated[
-    str | None, Option("--plot", metavar="FILE", help="Also save a picture: .png, .svg or .pdf.")
 ]
 
 
@@ -105,9 +109,15 @@ class Writing(NamedTuple):
     digits: Annotated[
         int | None, Option("--digits", metavar="N", min=1, max=17, help="Significant digits.")
     ] = None
+    decimals: Annotated[
+        int | None, Option("--decimals", metavar="N", min=0, max=30, help="Fixed decimal places.")
+    ] = None
 
     def open(self) -> AbstractContextManager[Output]:
-        return open_output(self.output, self.format, self.digits, command_line.get())
+        if self.decimals is not None and self.digits:
+            raise UserError("--digits and --decimals both round the numbers. Give one.")
+        digits = self.digits if self.decimals is None else Decimals(self.decimals)
+        return open_output(self.output, self.format, digits, command_line.get())
 
 
 class Reading(NamedTuple):

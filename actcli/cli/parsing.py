@@ -16,10 +16,20 @@ from typer.main import get_command
 
 from actcli.common import ArgumentError, UserError, exact_number, quoted, suggestion
 
-COMMANDS = (
-    *("eval", "grad", "table", "plot", "softmax", "solve", "list", "info"),
-    *("depth", "stats", "diff", "check", "identify", "completions"),
-)
+JOBS = {
+    "Calculate and plot": ("eval", "grad", "table", "plot", "softmax", "solve"),
+    "Understand a function": ("list", "info", "depth", "stats"),
+    "Judge a kernel or a port": ("diff", "check", "identify"),
+    "Set up": ("completions",),
+}
+COMMANDS = tuple(name for names in JOBS.values() for name in names)
+# In a command's help, these groups of options follow its own, in this order.
+_HEADINGS = {
+    "Rounding": "Number types",
+    "Picture": "A picture beside the results",
+    "Writing": "Writing results",
+    "Reading": "Reading a file or a pipe",
+}
 # A number or a list of them, where a formula would have an x or a sign such as *.
 _NUMBER_START = re.compile(
     r"(?!.*(?:[*^]|(?<![a-z0])x\b))(?:[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(])",
@@ -28,6 +38,13 @@ _NUMBER_START = re.compile(
 # -x^2, -2*x, -pi and -clip(x, 0, 1), but not -c x or -oout.csv.
 _NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)\b|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
 _TAKES_MANY = "--at"
+_GUESSES = {
+    "derivative derive deriv gradient slope": " Derivatives come from `actcli grad FN X`.",
+    "compare": " `actcli diff FN FN` measures the gap; `actcli list FN FN` compares properties.",
+    "help": " For one command, use `actcli COMMAND --help`; for a function, `actcli info FN`.",
+    "graph draw show": " Pictures come from `actcli plot FN`.",
+    "inverse root roots": " `actcli solve FN Y` finds where a function takes a value.",
+}
 command_line: ContextVar[Sequence[str]] = ContextVar("command_line")
 
 
@@ -61,13 +78,23 @@ class LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
+            summaries = (self.get_command(ctx, name).get_short_help_str(200) for name in names)
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(n.ljust(width), s) for n, s in zip(names, summaries, strict=True)]
+                )
+
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name.startswith("-"):
             return None
         if cmd_name not in COMMANDS:
             from actcli.functions.catalogue import NAMES
 
-            hint = suggestion(cmd_name, COMMANDS)
+            guessed = (pointer for words, pointer in _GUESSES.items() if cmd_name in words.split())
+            hint = next(guessed, suggestion(cmd_name, COMMANDS))
             if cmd_name.partition(":")[0].lower() in NAMES:
                 hint = f" It is a function: actcli eval {cmd_name} 1 2 3."
             raise UserError(f"no command {quoted(cmd_name)}.{hint} See `actcli --help`.")
@@ -79,6 +106,19 @@ class LazyGroup(TyperGroup):
 
 class _NumbersCommand(TyperCommand):
     """Sorts the words into options and values first, so that -1 and -inf are values."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        headings = getattr(self.callback, "headings", {})
+        sections: dict[str, list[Any]] = {
+            n: [] for n in ("Arguments", "Options", *_HEADINGS.values())
+        }
+        for param in self.get_params(ctx):
+            own = "Options" if isinstance(param, TyperOption) else "Arguments"
+            sections[headings.get(param.name) or own].append(param.get_help_record(ctx))
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         known = {
@@ -226,6 +266,8 @@ def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
         command(**given)
 
     call.__doc__ = command.__doc__
+    headings = {field: _HEADINGS.get(g.__name__) for g in groups.values() for field in g._fields}
+    vars(call)["headings"] = headings
     call.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return call

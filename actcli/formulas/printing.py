@@ -79,7 +79,9 @@ def _sum(node: Node) -> Node:
             return
         coefficient, factors = _factors(part)
         [(only, power)] = factors.items() if len(factors) == 1 else [(ONE, 1)]
-        if abs(coefficient) == 1 and power == 1 and only.op in ("+", "-"):
+        # A fraction within a fraction reads badly.
+        is_opened = abs(coefficient) == 1 or any(each.op == "/" for each in only.args)
+        if is_opened and power == 1 and only.op in ("+", "-"):
             collect(only, weight * coefficient)
             return
         key = frozenset(factors.items())

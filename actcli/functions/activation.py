@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from actcli.common import ArgumentError, UserError, exact_number
 from actcli.functions.curve import Curve
 from actcli.functions.piecewise import Piecewise
+from actcli.spelling import GREEK
 
 
 class Parameter(NamedTuple):
@@ -52,6 +53,8 @@ class Definition:
     weaknesses: str
     uses: str
     name: str = ""
+    full_name: str = ""  # where the title is an abbreviation
+    form: str = ""
     aliases: tuple[str, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     constants: Mapping[str, Fraction] = field(default_factory=dict)  # exact, unlike decimals
@@ -69,13 +72,18 @@ class Activation(NamedTuple):
     spelling: str  # the shortest FN that means it
     settings: Mapping[str, str]
     definition: Definition | None = None  # None for a formula of the user's
+    form: str = ""  # which of its forms this is, if it has several; it follows the label
 
     @property
-    def full_label(self) -> str:
-        """With the defaults spelled out too, as a picture's legend needs it."""
-        if self.definition is None or self.label != self.spelling or self.f.primes:
-            return self.label
-        return ":".join([self.definition.name, *map("=".join, self.settings.items())])
+    def display_name(self) -> str:
+        """As on a slide, with all its parameters. A label or a formula stays as typed."""
+        name, *assignments = self.label.rstrip("'").split(":")
+        primes = "′" * (len(self.label) - len(self.label.rstrip("'")))
+        settings = dict(assignment.partition("=")[::2] for assignment in assignments)
+        if self.definition and self.label == self.spelling:
+            name, settings = self.definition.title, dict(self.settings)
+        shown = ", ".join(f"{GREEK.get(key, key)} = {value}" for key, value in settings.items())
+        return name + primes + (f" ({shown.replace('-', '−')})" if shown else "")
 
     def parameter_named(self, argument: str, typed: str) -> str:
         known = ["x", *self.settings]

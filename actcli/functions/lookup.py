@@ -105,7 +105,8 @@ def _resolved(head: str, settings: Mapping[str, str]) -> Activation:
         command = _VECTOR_COMMANDS[folded_name(head.rpartition(".")[2])]
         raise UserError(
             f"{head} works on a whole vector, not on each value.",
-            f"It has a command: {command} 1 2 3 (--jacobian gives its derivatives).",
+            f"It has a command: {command} 1 2 3 (--plot FILE draws it, and --jacobian gives its "
+            "derivatives).",
         )
     if definition := _definition(head):
         return _from_catalogue(definition, settings)
@@ -149,7 +150,7 @@ def _from_catalogue(definition: Definition, given: Mapping[str, str]) -> Activat
         f = Curve(lambda: _catalogue_tree(definition.name), values, kernel)
     else:
         f = _curve(_catalogue_tree(definition.name), values)
-    return Activation(f, spelling, spelling, settings, definition)
+    return Activation(f, spelling, spelling, settings, definition, definition.form)
 
 
 def _parameter_name(definition: Definition, typed: str, value: str) -> str:

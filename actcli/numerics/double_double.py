@@ -41,6 +41,11 @@ class DoubleDouble:
         return cls(number)
 
     @property
+    def has_low(self) -> bool:
+        """Most operands have none, and skipping it saves whole passes over an array."""
+        return not (isinstance(self.lo, float) and self.lo == 0)
+
+    @property
     def rounded(self) -> Array:
         total: Array = self.hi + self.lo
         return total
@@ -57,7 +62,8 @@ class DoubleDouble:
         total = self.hi + other.hi
         taken = total - self.hi
         error = (self.hi - (total - taken)) + (other.hi - taken)
-        return DoubleDouble(total, error + (self.lo + other.lo))
+        lows = [each.lo for each in (self, other) if each.has_low]
+        return DoubleDouble(total, error + sum(lows[1:], lows[0]) if lows else error)
 
     def __sub__(self, operand: Operand) -> DoubleDouble:
         return self + -DoubleDouble.of(operand)
@@ -70,7 +76,8 @@ class DoubleDouble:
         product = self.hi * other.hi
         (a, b), (c, d) = _halves(self.hi), _halves(other.hi)
         error = ((a * c - product) + a * d + b * c) + b * d
-        return DoubleDouble(product, error + (self.hi * other.lo + self.lo * other.hi))
+        lows = [a.hi * b.lo for a, b in ((self, other), (other, self)) if b.has_low]
+        return DoubleDouble(product, error + sum(lows[1:], lows[0]) if lows else error)
 
     def __truediv__(self, operand: Operand) -> DoubleDouble:
         other = DoubleDouble.of(operand)

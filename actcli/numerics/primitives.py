@@ -36,9 +36,10 @@ def minus_abs(t: DoubleDouble) -> DoubleDouble:
 
 def polynomial(x: Any, coefficients: Sequence[Any]) -> Any:
     """Horner's rule on arrays or pairs, with the constant term first."""
-    total = coefficients[-1]
-    for coefficient in reversed(coefficients[:-1]):
-        total = total * x + coefficient
+    total = coefficients[-1] * x + coefficients[-2]
+    for coefficient in reversed(coefficients[:-2]):
+        total *= x  # in place, on arrays
+        total += coefficient
     return total
 
 

@@ -47,10 +47,14 @@ def first_change(state: Function, low: Array, high: Array) -> tuple[Array, Array
 def roots(g: Function, x: Array) -> Array:
     """The float nearest to each change of sign. Of a stretch that rounds to 0, its middle."""
     y = g(x)
+    is_zero_at_zero = bool((y[x == 0] == 0).any())
     x, sign = x[np.abs(y) > 0], np.sign(y[np.abs(y) > 0])
     changes = np.flatnonzero(sign[:-1] != sign[1:])
+    # Halving toward 0 passes through hundreds of tiny values, which are slow to work out.
+    at_zero = (x[changes] < 0) & (x[changes + 1] > 0) & is_zero_at_zero
+    changes, zero = changes[~at_zero], np.zeros(int(at_zero.any()))
     if not changes.size:
-        return x[:0]
+        return zero
     left, right = first_change(lambda at: np.sign(g(at)), x[changes], x[changes + 1])
     before, after = np.abs(g(left)), np.abs(g(right))
     found = np.where(after <= before, right, left)
@@ -60,7 +64,7 @@ def roots(g: Function, x: Array) -> Array:
         is_underflow = end - start < 1e-9 * np.maximum(np.abs(start), 1)
         middle = np.where((start <= 0) & (end >= 0), 0.0, start / 2 + end / 2)
         found[is_zero] = np.where(is_underflow, middle, start)
-    return found + 0.0
+    return np.sort(np.append(found + 0.0, zero))
 
 
 def touches_zero(g: Function, turns: Array) -> np.ndarray:

@@ -66,6 +66,8 @@ def from_c(chunks: Iterable[bytes]) -> Iterator[bytes]:
             chunk = re.sub(DECLARATION, b" ", chunk, count=1)
         if b"/" in chunk:
             chunk = re.sub(rb"//[^\n]*|/\*[^\n]*?\*/", b" ", chunk)
+        if b"x" not in chunk.lower():  # much faster than cell by cell
+            chunk = re.sub(rb"f(?<=[\d.]f)(?=[,}\s])", b"", chunk)
         yield chunk.translate(bytes.maketrans(b"{};", b"[] "))
 
 

@@ -17,7 +17,7 @@ from actcli.readers.numbers import Hints, Numbers
 
 MAX_OBJECT_BYTES = 256 * 2**20
 _ADVICE = "Save an object per row, as pandas' to_json(orient='records') does."
-_OPEN, _CLOSE, _QUOTE = b'{}"'
+_OPEN, _CLOSE, _QUOTE, _COMMA, _SPACE = b'{}", '
 
 
 def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: CellReader) -> Numbers:
@@ -47,8 +47,7 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
         for batch in chain([first], batches):
             cells: list[Any] = []
             try:
-                for row in batch:
-                    cells += [row[name] for name in names]
+                cells.extend(row[name] for row in batch for name in names)
             except KeyError as error:
                 floats(cells, "object", before)  # a bad cell above it comes first
                 number = before + 1 + len(cells) // len(names)
@@ -93,7 +92,16 @@ def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, An
             raise UserError(
                 f"{source} has a JSON object of more than {MAX_OBJECT_BYTES >> 20} MiB, the limit."
             )
-        objects, done = [], 0
+        objects: list[dict[str, Any]] = []
+        done = 0
+        if (
+            count
+            and ends
+            and (
+                objects := _all_at_once(bytes(held[: ends[-1] - position]), starts, ends, position)
+            )
+        ):
+            done, count, starts, ends = ends[-1] - position, count + len(objects), [], []
         for start, end in zip(starts, ends, strict=True):
             between = held[done : start - position].translate(None, b", \n\t")
             depth += between == b"["
@@ -116,6 +124,23 @@ def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, An
             f"{source}, after object {count}: a bracket is never closed, or other text follows. "
             "Was the list cut short?"
         )
+
+
+def _all_at_once(
+    text: bytes, starts: list[int], ends: list[int], position: int
+) -> list[dict[str, Any]]:
+    """Nothing, if any object or what stands between two needs a closer look."""
+    edges = np.column_stack([starts, ends]).reshape(-1) - position
+    codes = np.frombuffer(text, np.uint8)
+    is_between = np.repeat(np.arange(edges.size) % 2 == 0, np.diff(edges, prepend=0))
+    if codes[is_between].tobytes().translate(None, b", \n\t"):
+        return []
+    listing = np.insert(np.where(is_between, _SPACE, codes), edges[2::2], _COMMA).tobytes()
+    try:
+        objects: list[dict[str, Any]] = orjson.loads(b"[%s]" % listing)
+    except ValueError:
+        return []
+    return objects
 
 
 def _parsed(text: bytearray) -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ def difference_report(a: Activation, b: Activation, found: Comparison) -> Report
     row |= {"worst_x": found.inside.x, "rms": found.difference.rms(found.low, found.high)}
     notes = [_tail_note(tail) for tail in found.beyond]
     if not found.passed:
-        notes.append(f"Failed: they differ by more than the tolerance of {found.tolerance:g}.")
+        notes.append(f"Failed: they differ by more than {found.tolerance}.")
     return Report(lambda: from_rows([row]), screen=lambda: as_list(row), notes=notes)
 
 

@@ -1,17 +1,17 @@
-"""The reports of list and info."""
+"""The report of list."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from actcli.analysis.description import Description, explain
+from actcli.analysis.description import Description
 from actcli.functions.activation import Activation
-from actcli.reports.report import Report, as_list, as_screen, from_rows
+from actcli.reports.report import Report, as_screen, from_rows
 
 _KEY = (
     "vanishes: the gradient tends to 0.  dead: it is exactly 0.  C1: f'' breaks.",
-    "cost: comparisons, arithmetic, or how many transcendental calls.",
-    "`actcli info FN` explains one function, softmax too.",
+    "cost: comparisons (cmp), arithmetic (+-*/), or how many transcendental calls.",
+    "`actcli info FN` explains a function, softmax too.",
 )
 
 
@@ -22,16 +22,10 @@ def comparison_report(functions: Sequence[Activation]) -> Report:
     )
 
 
-def explanation_report(name: str) -> Report:
-    page = explain(name)
-    rows = [{"property": key, "value": text} for key, text in page.items()]
-    return Report(lambda: from_rows(rows), screen=lambda: as_list(page))
-
-
 def _brief(function: Activation) -> dict[str, object]:
     """A row that fits in 80 columns."""
     row = Description(function).summary(digits=3)
-    cost = {"compare": "cmp", "arithmetic": "arith"}.get(str(row["cost"]), str(row["cost"]))
+    cost = {"compare": "cmp", "arithmetic": "+-*/"}.get(str(row["cost"]), str(row["cost"]))
     return {
         "function": row["function"],
         "range": row["range"],

@@ -20,6 +20,17 @@ Column: TypeAlias = "np.ndarray[Any, Any]"
 Batch: TypeAlias = "Sequence[Column]"
 
 
+class Math(str):
+    """A formula as text, which a format may typeset instead."""
+
+    latex: str
+
+    def __new__(cls, text: str, latex: str) -> Math:
+        made = super().__new__(cls, text)
+        made.latex = latex
+        return made
+
+
 class Table(NamedTuple):
     names: Sequence[str]
     batches: Iterable[Batch]
@@ -62,6 +73,7 @@ class Report(NamedTuple):
     notes: Sequence[str] = ()  # under a terminal table; otherwise on standard error
     headline: Sequence[str] = ()  # notes that the terminal's own view already shows
     lines: Sequence[Array] | None = None  # results alone, where their rows differ in length
+    handout: Callable[[], Table] | None = None  # for a page, where the whole table is too much
     lookup: Callable[[], LookupTable] | None = None
 
     def alone(self, format_name: str) -> Bare:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array
 from actcli.functions.activation import Activation
-from actcli.functions.curve import Curve
 from actcli.functions.lookup import primed
 from actcli.functions.piecewise import Side
 from actcli.numerics.number_types import FLOAT64, NumberType
@@ -24,29 +23,29 @@ if TYPE_CHECKING:
     from actcli.reports.lookup_table import LookupTable
 
 
-class Quantity(NamedTuple):
-    label: str
-    f: Curve
-    order: int = 0
-    side: Side | None = None
-    heading: str | None = None
+class Quantity:
+    """A function, or its derivative by x or a parameter."""
+
+    def __init__(
+        self, function: Activation, order: int = 0, side: Side | None = None, by: str = "x"
+    ) -> None:
+        self.function, self.order, self.side, self.by = function, order, side, by
+        self.f = function.with_respect_to(by)
 
     @property
     def name(self) -> str:
-        return self.heading or primed(self.label, self.order)
+        label = self.function.label
+        if self.by == "x":
+            return primed(label, self.order)
+        power = "2" if self.order == 2 else ""
+        shown = label if self.function.definition or len(label) < 20 else "f"
+        return f"d{power}({shown})/d({self.by}){power}"
 
     def stored(self, x: Array, precision: Precision, each: Mapping[str, Array]) -> Array:
         return self.f.stored(x, precision, self.order, self.side, each)
 
     def true(self, x: Array, precision: Precision, each: Mapping[str, Array]) -> Array:
         return self.stored(x, Precision(precision.input), each)
-
-
-def derivative_by(name: str, function: Activation, order: int, side: Side | None) -> Quantity:
-    power = "2" if order == 2 else ""
-    label = function.label if function.definition or len(function.label) < 20 else "f"
-    heading = None if name == "x" else f"d{power}({label})/d({name}){power}"
-    return Quantity(function.label, function.with_respect_to(name), order, side, heading)
 
 
 def values_report(
@@ -102,9 +101,11 @@ def values_report(
         return Table(names, map(results, aligned(rows)), _holding_both(precision))
 
     def screen() -> Screen:
+        forms = {each.function.label: each.function.form for each in quantities}
         return Screen(
             _numbered(aligned(numbers.blocks)),
             lambda batch: _view(batch, quantities, numbers, precision, shows_x, list(feeds)),
+            footer=[f"{label} {form}" for label, form in forms.items() if form],
         )
 
     def alone(block: Block) -> Array:
@@ -169,13 +170,13 @@ def _breaks(quantity: Quantity, x: Array) -> Iterator[tuple[int, str]]:
     from actcli.analysis.properties import describe_break
 
     f, order = quantity.f, max(1, quantity.order)
-    if quantity.heading is not None or not f.has_x:
+    if quantity.by != "x" or not f.has_x:
         return
     outline = Outline(f)
     joints = outline.joints if f.kernel else f.expression().suspects(x)
     for joint in joints:
         if (x == joint).any() and outline.break_order(joint, order) is not None:
-            note = f"{quantity.label} has {describe_break(outline, joint)}."
+            note = f"{quantity.function.label} has {describe_break(outline, joint)}."
             yield from ((row, note) for row in np.flatnonzero(x == joint).tolist())
 
 

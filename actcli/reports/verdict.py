@@ -36,10 +36,7 @@ def _stretches(verdict: Verdict) -> str:
 
 
 def _summary(verdict: Verdict) -> list[str]:
-    atol, rtol, max_ulp, origin = verdict.tolerance
-    parts = [f"{name} {size:g}" for name, size in (("atol", atol), ("rtol", rtol)) if size]
-    either = [" + ".join(parts)] * bool(parts) + [f"{max_ulp:g} ulp"] * bool(max_ulp or not parts)
-    tolerance = " or ".join(either) + (f" ({origin})" if origin else "")
+    tolerance = verdict.tolerance
     rows = counted(verdict.count, "row")
     if verdict.passed:
         sentences = [f"Passed: {rows} within {tolerance}."]

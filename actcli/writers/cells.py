@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from actcli import spelling
 from actcli.reports.report import Batch, Column, Table, columns_of
+from actcli.spelling import Digits
 from actcli.writers.formats import Sink
+
+Cell = TypeVar("Cell", str, bytes)
 
 
 def with_rows(table: Table) -> Iterator[Batch]:
@@ -39,8 +43,8 @@ def _is_one_kind(batch: Batch) -> bool:
 
 
 def spelled_cells(
-    batch: Batch, digits: int | None, text: Callable[[str], bytes], quote: bytes = b""
-) -> list[bytes]:
+    batch: Batch, digits: Digits, text: Callable[[str], bytes], quote: bytes = b""
+) -> Sequence[bytes]:
     """Every cell, row after row."""
 
     def numbers(values: Column) -> list[bytes]:
@@ -51,8 +55,35 @@ def spelled_cells(
 
     if _is_one_kind(batch):
         return numbers(np.column_stack(batch))
-    columns = columns_of(batch)
-    cells = [b""] * (len(columns) * len(batch[0]))
+    return interleaved([mixed(c) if c.dtype == object else numbers(c) for c in columns_of(batch)])
+
+
+def interleaved(columns: Sequence[Sequence[Cell]]) -> tuple[Cell, ...]:
+    """Row after row."""
+    cells: list[Any] = [None] * (len(columns) * len(columns[0]))
     for index, column in enumerate(columns):
-        cells[index :: len(columns)] = mixed(column) if column.dtype == object else numbers(column)
+        cells[index :: len(columns)] = column
+    return tuple(cells)
+
+
+def rounded_cells(column: Column, chosen: Digits, text: Callable[[str], str]) -> list[str]:
+    """As a reader wants them: with few digits, but never as a whole number that they are not."""
+    digits = chosen or spelling.TABLE_DIGITS
+    if column.dtype.kind != "f":
+        return [
+            text(c)
+            if isinstance(c, str)
+            else spelling.readable(c, digits)
+            if isinstance(c, float)
+            else str(c)
+            for c in column.tolist()
+        ]
+    cells = spelling.listed(column, digits)[1:-1].decode().split(",")
+    if isinstance(digits, int):
+        size, off_whole = np.abs(column), np.abs(column - np.rint(column))
+        is_near_whole = off_whole <= size * 10.0 ** (1 - digits)
+        for index in np.flatnonzero(
+            is_near_whole & ((off_whole > 0) | (size >= 10**digits))
+        ).tolist():
+            cells[index] = spelling.readable(column[index], digits)
     return cells

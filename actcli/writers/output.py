@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from actcli.common import UserError
 from actcli.reports.report import Report
+from actcli.spelling import Digits
 from actcli.writers import formats, terminal
 from actcli.writers.files import destination
 from actcli.writers.formats import Sink
@@ -27,7 +28,7 @@ class Output:
             raise UserError(f"{chosen} is binary. Write it to a file with -o, or into a pipe.")
         self.is_lookup = self._format.is_lookup
         if (self._format.is_binary or self.is_lookup) and sink.digits:
-            raise UserError(f"--digits is for text; {chosen} stores every bit. --dtype narrows it.")
+            raise UserError(f"--digits and --decimals are for text; {chosen} stores every bit.")
 
     def track(
         self, items: Iterable[Item], goal: Callable[[], float | None] | int
@@ -50,7 +51,7 @@ class Output:
 
 @contextmanager
 def open_output(
-    path: str | None, chosen: str | None, digits: int | None, command_line: Sequence[str]
+    path: str | None, chosen: str | None, digits: Digits, command_line: Sequence[str]
 ) -> Iterator[Output]:
     if path is not None and chosen is None:
         chosen = formats.name_for(path)

@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from actcli.reports.report import Column, View
-from actcli.spelling import TABLE_DIGITS, printable, readable
+from actcli.spelling import TABLE_DIGITS, Decimals, Digits, printable, readable
 from actcli.writers import terminal
 
 MAX_COLUMNS = 100
@@ -43,7 +43,7 @@ class _Cells(NamedTuple):
 class Drawer:
     """Draws one table, in one go or, for a live input, a few rows at a time."""
 
-    def __init__(self, title: str, digits: int | None, on_terminal: bool) -> None:
+    def __init__(self, title: str, digits: Digits, on_terminal: bool) -> None:
         self.title, self.digits = title, digits or TABLE_DIGITS
         self.colour = on_terminal and terminal.has_colour()
         self.width = shutil.get_terminal_size((100, 24)).columns
@@ -101,15 +101,17 @@ class Drawer:
         least = _LIVE_NUMBER_WIDTH if live and numeric else 1
         return _Cells(name, texts, numeric, max(least, *map(cell_len, (name, *texts))))
 
-    def _distinguishing_digits(self, column: Column) -> int:
+    def _distinguishing_digits(self, column: Column) -> int | Decimals:
         """The first column names the rows, so different values must look different."""
+        if self.digits != TABLE_DIGITS:
+            return self.digits
         values = set(column[column == column].tolist()) if column.dtype.kind == "f" else set()
         enough = (
             n
-            for n in range(self.digits, 18)
+            for n in range(TABLE_DIGITS, 18)
             if len({readable(v, n) for v in values}) == len(values)
         )
-        return next(enough) if self.digits == TABLE_DIGITS else self.digits
+        return next(enough)
 
     def _bars(self, shares: list[float], others: list[_Cells]) -> _Cells:
         room = self.width - sum(column.width + 2 for column in others)

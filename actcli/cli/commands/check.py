@@ -7,13 +7,16 @@ import typer
 from typer import Option
 
 from actcli.analysis.references import AlongAxis, ElementWise, Reference, in_slabs
-from actcli.analysis.verdict import KernelCheck, Tolerance
+from actcli.analysis.tolerance import Tolerance
+from actcli.analysis.verdict import KernelCheck
 from actcli.cli.options import (
+    Atol,
     Dtype,
     Function,
     Order,
     OutDtype,
     Reading,
+    Rtol,
     Start,
     Stop,
     Writing,
@@ -40,10 +43,8 @@ def command(
     ] = None,
     dtype: Dtype = None,
     out_dtype: OutDtype = None,
-    atol: Annotated[float | None, Option(metavar="A", help="Allow this absolute error.")] = None,
-    rtol: Annotated[
-        float | None, Option(metavar="R", help="Allow R times the true size on top of --atol.")
-    ] = None,
+    atol: Atol = None,
+    rtol: Rtol = None,
     max_ulp: Annotated[float | None, Option(metavar="N", help="Allow N ulp instead.")] = None,
     order: Order = 0,
     axis: Annotated[

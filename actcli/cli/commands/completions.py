@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from actcli.analysis import initialisation
 from actcli.cli import parsing
 from actcli.functions.catalogue import NAMES
 from actcli.functions.frameworks import FRAMEWORKS
@@ -41,7 +42,7 @@ def _as_argparse() -> argparse.ArgumentParser:
     _add(root, own_slots, [])
     subparsers = root.add_subparsers(dest="command")
     for name, summary, slots in commands:
-        extra = ["softmax"] if name == "info" else []
+        extra = ["softmax"] if name in ("info", "check") else []
         _add(subparsers.add_parser(name, help=summary, description=summary), slots, extra)
     return root
 
@@ -66,12 +67,14 @@ def _add(parser: argparse.ArgumentParser, slots: list[parsing.Slot], extra: list
                 parser.add_argument(flag, action="store_true", help=text)
             continue
         choices = functions if "FN" in slot.metavar else slot.choices or None
-        choices = TYPE_SPELLINGS if slot.metavar == "TYPE" else choices
+        choices = {"TYPE": TYPE_SPELLINGS, "INIT,...": list(initialisation.NAMES)}.get(
+            slot.metavar, choices
+        )
         action: Any = parser.add_argument(
             *(slot.flags or [f"argument{position + 1}"]),
             nargs="*" if slot.arity == "many" else None,
             choices=choices,
             help=text,
         )
-        if slot.metavar in ("FILE", "SOURCE"):
+        if slot.metavar in ("FILE", "SOURCE", "NAME=SOURCE"):
             action.complete = shtab.FILE

@@ -1,9 +1,8 @@
-from typing import Annotated
-
 import typer
 
 from actcli.analysis.difference import Difference, compare
-from actcli.cli.options import Function, Order, Start, Stop, Writing
+from actcli.analysis.tolerance import Tolerance
+from actcli.cli.options import Atol, Function, Order, Rtol, Start, Stop, Writing
 from actcli.cli.picture_option import Picture
 from actcli.functions.lookup import resolve
 from actcli.plots.difference import difference_chart
@@ -17,9 +16,8 @@ def command(
     start: Start = None,
     stop: Stop = None,
     order: Order = 0,
-    tolerance: Annotated[
-        float | None, typer.Option(metavar="T", help="Exit with 1 if they differ by more than T.")
-    ] = None,
+    atol: Atol = None,
+    rtol: Rtol = None,
     picture: Picture,
     writing: Writing,
 ) -> None:
@@ -30,13 +28,14 @@ def command(
       actcli diff gelu gelu_tanh
       actcli diff torch.hardsigmoid onnx.HardSigmoid --plot gap.png
       actcli diff silu hard_swish --order 1 --from -3 --to 3
-      actcli diff hf.gelu_new jax.gelu --tolerance 1e-12
+      actcli diff hf.gelu_new jax.gelu --atol 1e-12
 
-    The range is -10 to 10, widened to every kink and to the largest gap. Where you set no end,
-    --tolerance also holds for the tail beyond it.
+    The range is -10 to 10, widened to every kink and to the largest gap. With --atol or --rtol it
+    exits with 1 if the second function strays from the first; where you set no end, also in the
+    tail beyond it.
     """
     a, b = resolve(first), resolve(second)
-    found = compare(Difference(a.f, b.f, order), start, stop, tolerance)
+    found = compare(Difference(a.f, b.f, order), start, stop, Tolerance.of(atol, rtol, None))
     with writing.open() as output, picture.open() as save:
         saved = save(lambda: difference_chart(a, b, found))
         output.write(difference_report(a, b, found).noting(saved))

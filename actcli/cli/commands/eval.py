@@ -1,5 +1,6 @@
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
 from actcli.cli.sources import With, open_parameters, resolve_with
+from actcli.cli.training import Training
 from actcli.reports.values import Quantity, values_report
 
 
@@ -8,6 +9,7 @@ def command(
     values: Values = None,
     *,
     parameters: With = None,
+    training: Training,
     rounding: Rounding,
     writing: Writing,
     reading: Reading,
@@ -24,7 +26,7 @@ def command(
       actcli eval prelu -i layer.npz:x --with alpha=layer.npz:slopes
       y=$(actcli eval sigmoid 2)
     """
-    function = resolve_with(name, parameters)
+    function, drawn = training.applied(resolve_with(name, parameters), bool(parameters))
     with (
         writing.open() as output,
         reading.open_for(function, values, output, rounding.dtype) as numbers,
@@ -32,5 +34,7 @@ def command(
             parameters, function, numbers, reading, output, rounding.dtype, values
         ) as each,
     ):
-        quantity = Quantity(function.label, function.f)
-        output.write(values_report([quantity], numbers, rounding.precision, bare=True, each=each))
+        quantity = Quantity(function)
+        output.write(
+            values_report([quantity], numbers, rounding.precision, bare=True, each=each | drawn)
+        )

@@ -4,9 +4,10 @@ from typer import Option
 
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
 from actcli.cli.sources import With, open_parameters, resolve_with
+from actcli.cli.training import Training
 from actcli.common import UserError
 from actcli.functions.piecewise import Side
-from actcli.reports.values import derivative_by, values_report
+from actcli.reports.values import Quantity, values_report
 
 
 def command(
@@ -22,6 +23,7 @@ def command(
         Option(metavar="NAMES", help="Differentiate by these parameters, as in w,b. Default: x."),
     ] = None,
     parameters: With = None,
+    training: Training,
     rounding: Rounding,
     writing: Writing,
     reading: Reading,
@@ -39,14 +41,14 @@ def command(
     At a kink there is no derivative. grad gives PyTorch's conventional value there, or JAX's for
     a name that starts with jax.
     """
-    function = resolve_with(name, parameters)
+    function, drawn = training.applied(resolve_with(name, parameters), bool(parameters))
     names = [
         function.parameter_named("wrt", typed.strip())
         for typed in ("x" if wrt is None else wrt).split(",")
     ]
     if side and names != ["x"]:
         raise UserError("--side is a limit in x, so it does not go with --wrt.")
-    quantities = [derivative_by(name, function, order, side) for name in names]
+    quantities = [Quantity(function, order, side, name) for name in names]
     with (
         writing.open() as output,
         reading.open_for(function, values, output, rounding.dtype) as numbers,
@@ -54,4 +56,6 @@ def command(
             parameters, function, numbers, reading, output, rounding.dtype, values
         ) as each,
     ):
-        output.write(values_report(quantities, numbers, rounding.precision, bare=True, each=each))
+        output.write(
+            values_report(quantities, numbers, rounding.precision, bare=True, each=each | drawn)
+        )

@@ -1,17 +1,26 @@
-from actcli.cli.options import Function, Writing
-from actcli.reports.properties import explanation_report
+from typing import Annotated
+
+from typer import Argument
+
+from actcli.cli.options import Writing
+from actcli.reports.explanation import explanation_report
 
 
-def command(name: Function, *, writing: Writing) -> None:
-    """Explain one function: its formula, properties and uses.
+def command(
+    names: Annotated[list[str], Argument(metavar="FN...", help="Functions, formulas or softmax.")],
+    *,
+    writing: Writing,
+) -> None:
+    """Explain functions: their formulas, properties and uses.
 
     \b
     Examples:
       actcli info sigmoid
-      actcli info elu:alpha=2
-      actcli info jax.gelu
-      actcli info softmax
+      actcli info elu:alpha=2 jax.gelu
+      actcli info 'x+sin(x)^2'
+      actcli info sigmoid tanh relu softmax -o sheet.tex
+
+    Several functions in LaTeX or Markdown make a cheat sheet.
     """
-    report = explanation_report(name)
     with writing.open() as output:
-        output.write(report)
+        output.write(explanation_report(names))

@@ -1,9 +1,20 @@
-from actcli.cli.options import Functions, Writing
+from typing import Annotated
+
+from typer import Argument
+
+from actcli.cli.options import Writing
 from actcli.functions.lookup import resolve_all
 from actcli.reports.properties import comparison_report
 
 
-def command(names: Functions = None, *, writing: Writing) -> None:
+def command(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[FN]...", help="Functions. Default: the whole catalogue."),
+    ] = None,
+    *,
+    writing: Writing,
+) -> None:
     """Compare the properties of all functions, or of those named.
 
     \b

@@ -70,7 +70,7 @@ def command(
         raise UserError("the rows come from one of: a range, --at, --every or --input.")
     if at == "":
         raise UserError("--at needs numbers after it, as in --at -1 0 1.")
-    quantities = [Quantity(f.label, f.f, order) for f in functions for order in derivatives.orders]
+    quantities = [Quantity(f, order) for f in functions for order in derivatives.orders]
     with writing.open() as output:
         if (bare := output.is_lookup) and len(quantities) > 1:
             raise UserError(

@@ -116,9 +116,10 @@ def threshold(theta: Fraction, value: Fraction) -> Piecewise:
 
 @Definition(
     title="Step",
+    full_name="Heaviside step function",
     aliases=("heaviside",),
     formula="1 if x > 0 else 0",
-    initialisation="xavier",
+    initialisation="none",
     strengths="A plain yes or no.",
     weaknesses="No gradient anywhere, so backpropagation cannot train it.",
     uses="Output of the classic perceptron, for binary classification; spiking networks.",

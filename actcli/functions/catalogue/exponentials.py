@@ -39,6 +39,7 @@ def _levelling_off(depth: Fraction, rate: Fraction = Fraction(1)) -> Piece:
 
 @Definition(
     title="ELU",
+    full_name="Exponential linear unit",
     parameters=(Parameter("alpha", "1", "the left side levels off at -alpha"),),
     formula="x if x > 0 else alpha * (exp(x) - 1)",
     initialisation="he",
@@ -52,6 +53,7 @@ def elu(alpha: Fraction) -> Piecewise:
 
 @Definition(
     title="CELU",
+    full_name="Continuously differentiable exponential linear unit",
     parameters=(Parameter("alpha", "1", "the left side levels off at -alpha", "positive"),),
     formula="x if x > 0 else alpha * (exp(x / alpha) - 1)",
     initialisation="he",
@@ -65,6 +67,7 @@ def celu(alpha: Fraction) -> Piecewise:
 
 @Definition(
     title="SELU",
+    full_name="Scaled exponential linear unit",
     formula="scale * (x if x > 0 else alpha * (exp(x) - 1))",
     initialisation="lecun",
     strengths="Draws activations toward mean 0 and variance 1 without a normalisation layer.",

@@ -30,6 +30,7 @@ def _gated_linear_unit(name: str, title: str, gate: str) -> Definition:
     return Definition(
         name=name,
         title=title,
+        full_name=f"Gated linear unit with {gate} as its gate",
         parameters=(_UP,),
         formula=f"up * {gate}(x)",
         initialisation="xavier" if gate == "sigmoid" else "he",

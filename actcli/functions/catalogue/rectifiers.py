@@ -28,6 +28,7 @@ def linear() -> Piecewise:
 
 @Definition(
     title="ReLU",
+    full_name="Rectified linear unit",
     formula="max(0, x)",
     initialisation="he",
     strengths="Very cheap. Active units pass the gradient unchanged, and outputs are sparse.",
@@ -41,6 +42,7 @@ def relu() -> Piecewise:
 
 @Definition(
     title="Leaky ReLU",
+    full_name="Leaky rectified linear unit",
     parameters=(Parameter("alpha", "0.01", "slope on the left"),),
     formula="x if x > 0 else alpha * x",
     initialisation="he",
@@ -59,6 +61,7 @@ def _prelu_by_alpha(alpha: Fraction) -> Piecewise:
 
 @Definition(
     title="PReLU",
+    full_name="Parametric rectified linear unit",
     parameters=(Parameter("alpha", "0.25", "slope on the left", learned=_prelu_by_alpha),),
     formula="x if x > 0 else alpha * x",
     initialisation="he",
@@ -72,6 +75,8 @@ def prelu(alpha: Fraction) -> Piecewise:
 
 @Definition(
     title="RReLU",
+    form="is in its inference form, with the mean of the slopes that training draws.",
+    full_name="Randomised leaky rectified linear unit",
     parameters=(
         Parameter("lower", "1/8", "smallest slope drawn in training"),
         Parameter("upper", "1/3", "largest slope drawn in training"),
@@ -90,6 +95,7 @@ def rrelu(lower: Fraction, upper: Fraction) -> Piecewise:
 
 @Definition(
     title="ReLU6",
+    full_name="Rectified linear unit, capped at 6",
     formula="clip(x, 0, 6)",
     initialisation="he",
     strengths="Bounded outputs fit fixed-point and low-precision arithmetic.",
@@ -102,6 +108,7 @@ def relu6() -> Piecewise:
 
 @Definition(
     title="Squared ReLU",
+    full_name="Squared rectified linear unit",
     aliases=("squared_relu",),
     formula="x^2 if x > 0 else 0",
     initialisation="he",

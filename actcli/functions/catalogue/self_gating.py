@@ -87,6 +87,7 @@ def _silu_by_beta(beta: Fraction) -> Piecewise:
 
 @Definition(
     title="GELU",
+    full_name="Gaussian error linear unit",
     formula="x * (1 + erf(x / sqrt(2))) / 2",
     initialisation="he",
     strengths="A smooth ReLU that lets slightly negative inputs through.",
@@ -113,6 +114,7 @@ def gelu() -> Piecewise:
 
 @Definition(
     title="GELU, tanh form",
+    full_name="Gaussian error linear unit, approximated with tanh",
     formula="x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))",
     initialisation="he",
     strengths="Stays within 0.0005 of GELU without the error function.",
@@ -137,6 +139,7 @@ def gelu_tanh() -> Piecewise:
 
 @Definition(
     title="Quick GELU",
+    full_name="Gaussian error linear unit, approximated with sigmoid",
     formula="x * sigmoid(1.702 * x)",
     initialisation="he",
     strengths="The cheapest of the GELU approximations.",
@@ -149,6 +152,7 @@ def quick_gelu() -> Piecewise:
 
 @Definition(
     title="SiLU",
+    full_name="Sigmoid linear unit",
     aliases=("swish",),
     parameters=(Parameter("beta", "1", "sharpness of the gate", learned=_silu_by_beta),),
     formula="x * sigmoid(beta * x)",
@@ -189,18 +193,16 @@ def mish() -> Piecewise:
     # Once more: 4e ((2x + 4) + (2x + 8) e + (6 - 3x) e^2 + (2 - 2x) e^3) / (e^2 + 2e + 2)^3.
     def curvature(x: Array) -> Array:
         near = clipped(x, SETTLED)
-        terms = [DoubleDouble(near) * a + b for a, b in ((2, 4), (2, 8), (-3, 6), (-2, 2))]
-        decay = DoubleDouble(np.exp(-np.abs(near)))
-        # On the right, top and bottom are divided by e^6 to keep them finite.
-        left, right = (
-            (polynomial(decay, top) / (bottom * bottom * bottom)).rounded
-            for top, bottom in (
-                (terms, polynomial(decay, (2, 2, 1))),
-                (terms[::-1], polynomial(decay, (1, 2, 2))),
-            )
-        )
+        decay, is_right = DoubleDouble(np.exp(-np.abs(near))), (x > 0).astype(float)
+        # On the right, top and bottom are divided by e^6, which reverses their coefficients.
+        pairs = ((2, 4), (2, 8), (-3, 6), (-2, 2))
+        terms = [
+            DoubleDouble(near) * (a + (c - a) * is_right) + (b + (d - b) * is_right)
+            for (a, b), (c, d) in zip(pairs, reversed(pairs), strict=True)
+        ]
+        bottom = polynomial(decay, (2 - is_right, 2, 1 + is_right))
+        factor: Array = 4 * (polynomial(decay, terms) / (bottom * bottom * bottom)).rounded
         e, drop = lifted_exp(DoubleDouble(np.minimum(near, -2 * near)))
-        factor: Array = 4 * np.where(x > 0, right, left)
         return factor * e * drop
 
     return Piecewise(Piece(value, slope, curvature), root_scale=1)

@@ -13,6 +13,7 @@ from actcli.numerics.primitives import clipped, sech_squared_times, times_bell, 
 
 @Definition(
     title="Sigmoid",
+    full_name="Logistic sigmoid",
     aliases=("logistic", "expit"),
     formula="1 / (1 + exp(-x))",
     initialisation="xavier",
@@ -32,6 +33,7 @@ def sigmoid() -> Piecewise:
 
 @Definition(
     title="Tanh",
+    full_name="Hyperbolic tangent",
     formula="(exp(x) - exp(-x)) / (exp(x) + exp(-x))",
     initialisation="xavier",
     strengths="Bounded and centred on zero; small signals pass almost unchanged.",

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from actcli.common import UserError
 from actcli.reports.report import Report
+from actcli.spelling import Digits
 
 NAMES = tuple(
     sorted(
@@ -31,7 +32,7 @@ class Sink(NamedTuple):
     file: BinaryIO
     name: str
     rewindable: bool
-    digits: int | None
+    digits: Digits
     command_line: Sequence[str]
 
     def send(self, piece: bytes | memoryview) -> None:
