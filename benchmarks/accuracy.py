@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actcli.functions.catalogue import CATALOGUE
+from actcli.analysis.outline import Outline
 from actcli.functions.lookup import framework_variants, resolve
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
@@ -74,7 +74,7 @@ def worst(job: tuple[str, int, int, bool]) -> list[np.ndarray | None]:
     found = [oracle.errors(spelling, xs, [f(xs, order) for order in range(3)]).max(axis=1)]
     # The peers are spared the edges of kinks, the ends of float64, and subnormal numbers,
     # which JAX flushes to zero by design.
-    at_kink = np.isclose(xs[:, None], [j.x for j in f.joints], rtol=1e-12, atol=0).any(axis=1)
+    at_kink = np.isclose(xs[:, None], Outline(f).joints, rtol=1e-12, atol=0).any(axis=1)
     fair = xs[(abs(xs) > 1e-100) & (abs(xs) < 1e100) & ~at_kink]
     normal = [(f(fair, n) == 0) | (abs(f(fair, n)) > 1e-300) for n in range(3)]
     for peer in (from_torch, from_jax) if with_peers else ():
@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--variants", action="store_true")
     options = parser.parse_args()
-    spellings = [*CATALOGUE, *(oracle.VARIANTS if options.variants else ())]
+    spellings = [*oracle.TUNED, *(oracle.VARIANTS if options.variants else ())]
     jobs = [(name, options.points, options.seed, not options.variants) for name in spellings]
     columns = ["actcli"] if options.variants else ["actcli", "PyTorch", "JAX"]
     print(f"| function | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import save_file
 
 
 def write(name: str, row: str, values: np.ndarray, header: str = "", decimal: str = ".") -> None:
@@ -23,19 +24,27 @@ def main(scale: float, seed: int) -> None:
     x = normal(5_000_000)
     np.save("large.npy", normal(20_000_000))
     write("large.txt", "%.17g", x)
+    write("medium.txt", "%.17g", x[: x.size // 25])
     write("columns.csv", "%.17g,%.17g,%.17g,%.17g", x)
     write("commas.csv", "%.17g;%.17g", x, decimal=",")
     write("integers.txt", "%d", x * 10)
     write("gaps.txt", "%.17g", np.where(rng.random(x.size) < 0.001, np.nan, x))
     write("labelled.csv", '"unit, hidden",%.17g', x, header="name,logit\n")
-    write("small.txt", "%.17g", x[:10])
-    np.save("small.npy", x[:10])
+    write("comments.txt", "%.17g # a note", x)
+    write("large.jsonl", '{"x": %.17g}', x)
     Path("large.json").write_text(json.dumps(x.tolist()))
-    Path("logits.txt").write_text(" ".join(map(repr, rng.normal(size=256_000).tolist())))
+
     inputs = normal(1_000_000).astype(np.float32)
-    pairs = np.stack([inputs, np.tanh(inputs)], axis=1)
-    np.save("pairs.npy", pairs)
-    write("pairs.csv", "%.9g,%.9g", pairs)
+    tensors = {"x": inputs, "y": np.tanh(inputs)}
+    save_file(tensors, "pairs.safetensors")
+    np.savez("pairs.npz", **tensors)
+    write("pairs.csv", "%.9g,%.9g", np.column_stack(list(tensors.values())))
+
+    logits = rng.normal(size=256_000).astype(np.float32) * 3
+    np.save("logits.npy", logits)
+    Path("vocab.json").write_text(json.dumps({f'Ġ"{n:x}': n for n in range(logits.size)}))
+    np.save("batch.npy", rng.standard_normal((1000, 50_000), np.float32) * 3)
+    np.save("targets.npy", rng.integers(50_000, size=1000))
 
 
 if __name__ == "__main__":
