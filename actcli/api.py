@@ -15,7 +15,8 @@ from actcli.analysis.verdict import KernelCheck, Verdict
 from actcli.common import BLOCK_VALUES, ArgumentError, Array, UserError
 from actcli.functions import softmax as vectors
 from actcli.functions.activation import Activation
-from actcli.functions.lookup import is_softmax, resolve
+from actcli.functions.lookup import resolve
+from actcli.functions.names import is_softmax
 from actcli.numerics.precision import Precision
 
 

@@ -19,7 +19,7 @@ import numpy as np
 import actcli
 from actcli.functions.frameworks import all_names, meaning_of
 from actcli.functions.frameworks.modules import MODULES
-from actcli.functions.lookup import is_softmax
+from actcli.functions.names import is_softmax
 
 os.environ["KERAS_BACKEND"] = "jax"
 

@@ -9,7 +9,8 @@ import pytest
 import actcli
 from actcli.functions.frameworks import all_names, hint, meaning_of
 from actcli.functions.frameworks.modules import MODULES
-from actcli.functions.lookup import is_softmax, resolve
+from actcli.functions.lookup import resolve
+from actcli.functions.names import is_softmax
 
 HEADER, *ROWS = csv.reader(Path(__file__).with_name("frameworks.csv").read_text().splitlines())
 XS = [float(x) for x in HEADER[2:]]

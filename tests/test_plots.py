@@ -153,7 +153,7 @@ def test_in_the_terminal(cli, monkeypatch, width):
         ("--from 1 --to 1", "narrow"),
         ("--to 1e308", "1e+300"),
         ("--to 1 --mark 2", "outside"),
-        ("--ylim 1", "two finite numbers"),
+        ("--ylim 1", "two numbers"),
         ("--ylim 2 1", "the lower first"),
         ("--ylim nan 1", "two finite numbers"),
         ("--ylim 0 1 --log", "positive"),

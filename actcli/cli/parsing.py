@@ -1,20 +1,19 @@
-"""All contact with Typer's internals: lazy commands, negative numbers and option groups."""
+"""All contact with Typer's internals: lazy commands, grouped help and option groups."""
 
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from importlib import import_module
-from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 from typer.main import get_command
 
-from actcli.common import ArgumentError, UserError, exact_number, quoted, suggestion
+from actcli.cli.words import options_then_values
+from actcli.common import ArgumentError, UserError, quoted, suggestion
 
 JOBS = {
     "Calculate and plot": ("eval", "grad", "table", "plot", "softmax", "solve"),
@@ -30,14 +29,6 @@ _HEADINGS = {
     "Writing": "Writing results",
     "Reading": "Reading a file or a pipe",
 }
-# A number or a list of them, where a formula would have an x or a sign such as *.
-_NUMBER_START = re.compile(
-    r"(?!.*(?:[*^]|(?<![a-z0])x\b))(?:[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(])",
-    re.IGNORECASE,
-)
-# -x^2, -2*x, -pi and -clip(x, 0, 1), but not -c x or -oout.csv.
-_NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)\b|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
-_TAKES_MANY = "--at"
 _GUESSES = {
     "derivative derive deriv gradient slope": " Derivatives come from `actcli grad FN X`.",
     "compare": " `actcli diff FN FN` measures the gap; `actcli list FN FN` compares properties.",
@@ -105,7 +96,7 @@ class LazyGroup(TyperGroup):
 
 
 class _NumbersCommand(TyperCommand):
-    """Sorts the words into options and values first, so that -1 and -inf are values."""
+    """Takes -1 and -inf as values, and groups the options in its help."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         headings = getattr(self.callback, "headings", {})
@@ -127,127 +118,7 @@ class _NumbersCommand(TyperCommand):
             if isinstance(param, TyperOption)
             for name in (*param.opts, *param.secondary_opts)
         }
-        words = list(_words(args, known, ctx.command_path))
-        _refuse_repeats(words, known)
-        _refuse_stray_numbers(words)
-        options: list[str] = []
-        values: list[str] = []
-        many: list[str] = []
-        collecting = False
-        for name, value in words:
-            if name:
-                collecting = name == _TAKES_MANY
-                if not collecting:
-                    options += [name] if value is None else [name, value]
-                elif value is not None:
-                    many.append(value)
-            elif value is not None:
-                collecting = collecting and (not many or _NUMBER_START.match(value) is not None)
-                (many if collecting else values).append(value)
-        if any(word.option == _TAKES_MANY for word in words):
-            options += [_TAKES_MANY, " ".join(many)]
-        return super().parse_args(ctx, [*options, "--", *values])
-
-
-class _Word(NamedTuple):
-    """An option with its value if it has one, or an argument. `--` has neither."""
-
-    option: str | None = None
-    value: str | None = None
-
-
-def _words(args: list[str], known: dict[str, TyperOption], path: str) -> Iterator[_Word]:
-    remaining = iter(args)
-    for word in remaining:
-        is_value = not word.startswith("-") or _NUMBER_START.match(word) or re.match(_NEGATED, word)
-        if is_value or word in ("-", "--"):
-            yield _Word(value=None if word == "--" else word)
-            continue
-        while word[2:] and word[:2] in known and known[word[:2]].is_flag and word[2] != "-":
-            yield _Word(word[:2])  # -dt is -d -t
-            word = f"-{word[2:]}"
-        name, attached, value = (
-            word.partition("=") if word[1] == "-" else (word[:2], word[2:], word[2:])
-        )
-        if name not in known:
-            raise UserError(_unknown_option(word, list(known), args, path))
-        if known[name].is_flag and attached:
-            raise UserError(f"{name} takes no value. See `{path} --help`.")
-        if not attached and (known[name].is_flag or name == _TAKES_MANY):
-            yield _Word(name)
-            continue
-        if not attached:
-            if (following := next(remaining, None)) is None or following in known:
-                raise UserError(f"{name} needs a value. See `{path} --help`.")
-            value = following
-        is_float = known[name].type.name == "float"
-        if is_float and "/" in value and (ratio := exact_number(value)) is not None:
-            value = repr(float(ratio))
-        yield _Word(name, value.replace("−", "-") if _NUMBER_START.match(value) else value)
-
-
-def _refuse_repeats(words: list[_Word], known: dict[str, TyperOption]) -> None:
-    """Typer would keep the last and drop the others."""
-    seen: dict[TyperOption, str] = {}
-    for name, _ in words:
-        if name is None or name == _TAKES_MANY or (option := known[name]).multiple:
-            continue
-        if earlier := seen.get(option):
-            if not option.is_flag:
-                also = "" if earlier == name else f", once as {earlier}"
-                raise UserError(f"{name} is given twice{also}. It takes one value, so keep one.")
-            if (earlier in option.opts) != (name in option.opts):
-                raise UserError(f"{earlier} and {name} contradict each other. Keep one.")
-        seen[option] = name
-
-
-def _refuse_stray_numbers(words: list[_Word]) -> None:
-    """In `1 2 3 -T 0.5 1 2`, the last two may be meant for -T."""
-    numbers_before = False
-    for word, following in pairwise(words):
-        if word.option is None:
-            numbers_before = numbers_before or _is_numeric_argument(word)
-        elif word.option == _TAKES_MANY:
-            continue
-        elif numbers_before and _is_number(word.value) and _is_numeric_argument(following):
-            raise UserError(
-                f"{word.option} takes one value, but {quoted(following.value or '')} follows it. "
-                "If that is input, put it with the other numbers."
-            )
-
-
-def _is_numeric_argument(word: _Word) -> bool:
-    return word.option is None and _NUMBER_START.match(word.value or "") is not None
-
-
-def _is_number(text: str | None) -> bool:
-    try:
-        float((text or "").partition(",")[0])
-    except ValueError:
-        return False
-    return True
-
-
-def _unknown_option(word: str, known: list[str], args: list[str], path: str) -> str:
-    from actcli.functions.catalogue import CATALOGUE
-    from actcli.functions.lookup import resolve
-
-    name, _, value = word.partition("=")
-    parameter = name.lstrip("-").lower()
-    owners = [n for n, d in CATALOGUE.items() if any(p.name == parameter for p in d.parameters)]
-    if not owners:
-        return f"no such option: {name[:40]}.{suggestion(name, known)} See `{path} --help`."
-    function = owners[0]
-    for typed in args:
-        try:
-            function = typed if resolve(typed).spelling.partition(":")[0] in owners else function
-        except UserError:
-            continue
-    value = value or dict(pairwise(args)).get(word, "VALUE")
-    return (
-        f"no such option: {name}. A parameter is part of the function's name: "
-        f"{function}:{parameter}={value}"
-    )
+        return super().parse_args(ctx, options_then_values(args, known, ctx.command_path))
 
 
 def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:

@@ -14,7 +14,8 @@ from actcli.formulas.printing import as_text
 from actcli.formulas.tree import Node
 from actcli.functions.activation import Activation
 from actcli.functions.frameworks import FRAMEWORKS
-from actcli.functions.lookup import framework_variants, is_softmax, resolve_all
+from actcli.functions.lookup import framework_variants, resolve_all
+from actcli.functions.names import is_softmax
 from actcli.reports.report import Math, Report, Table, as_list, from_rows
 from actcli.spelling import latex_number
 

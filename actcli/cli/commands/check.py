@@ -24,7 +24,8 @@ from actcli.cli.options import (
 from actcli.cli.picture_option import Picture
 from actcli.cli.sources import Pairs, With, resolve_with
 from actcli.common import UserError
-from actcli.functions.lookup import is_softmax, primed, resolve
+from actcli.functions.lookup import primed, resolve
+from actcli.functions.names import is_softmax
 from actcli.numerics.precision import Precision
 from actcli.plots.errors import errors_chart
 from actcli.readers.aligned import Aligned, Block

@@ -7,7 +7,7 @@ from actcli.analysis import initialisation
 from actcli.cli import parsing
 from actcli.functions.catalogue import NAMES
 from actcli.functions.frameworks import FRAMEWORKS
-from actcli.functions.lookup import is_softmax
+from actcli.functions.names import is_softmax
 from actcli.numerics.precision import TYPE_SPELLINGS
 from actcli.writers.files import destination
 

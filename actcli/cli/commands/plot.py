@@ -8,7 +8,7 @@ from typer import Option
 
 from actcli.cli.options import Derivatives, Functions, Start, Stop
 from actcli.cli.picture_option import Dark, Dpi, Size, Title
-from actcli.common import UserError, exact_number
+from actcli.common import UserError
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve_all
 from actcli.plots.chart import LOG_RANGE, Chart, check_drawable
@@ -25,7 +25,8 @@ def command(
     start: Start = None,
     stop: Stop = None,
     ylim: Annotated[
-        float | None, Option(metavar="A B", help="The bottom and the top of the y axis.")
+        tuple[float, float] | None,
+        Option(metavar="A B", help="The bottom and the top of the y axis."),
     ] = None,
     log: Annotated[bool, Option("--log", help="Make the y axis logarithmic.")] = False,
     formula: Annotated[bool, Option("--formula", help="Show each function's formula.")] = False,
@@ -56,11 +57,12 @@ def command(
     Without FN the classic eight are drawn as a grid.
     Without --output the file is named after the functions, and never replaces another.
     """
-    names, y_range = _without_y_range(names or [], ylim, log)
+    if ylim:
+        _check_y_range(*ylim, log)
     functions, marks = resolve_all(names), mark or []
     if not all(map(math.isfinite, marks)):
         raise UserError("--mark must be finite.")
-    view = View(start, stop, derivatives.orders, marks, formula, log, y_range)
+    view = View(start, stop, derivatives.orders, marks, formula, log, ylim)
     chart = curves_chart(functions, view, grid or not names)
     chart = chart if title is None else chart._replace(title=title)
     _note_omissions(chart, view)
@@ -81,22 +83,14 @@ def command(
             screen.file.write(os.fsencode(path) + b"\n")
 
 
-def _without_y_range(
-    words: list[str], bottom: float | None, log: bool
-) -> tuple[list[str], tuple[float, float] | None]:
-    """An option takes one word, so --ylim's second arrives among the functions, as a number."""
-    if bottom is None:
-        return words, None
-    numbers = [exact_number(word.replace("\N{MINUS SIGN}", "-")) for word in words]
-    tops = [float(n) for n in numbers if n is not None and abs(n) < 1e308]
-    if len(tops) != 1 or not -math.inf < bottom < tops[0]:
+def _check_y_range(bottom: float, top: float, log: bool) -> None:
+    if not -math.inf < bottom < top < math.inf:
         raise UserError("--ylim takes two finite numbers, the lower first, as in --ylim -1 2.")
-    check_drawable(bottom, tops[0])
-    if log and not LOG_RANGE[0] <= bottom < tops[0] <= LOG_RANGE[1]:
+    check_drawable(bottom, top)
+    if log and not LOG_RANGE[0] <= bottom < top <= LOG_RANGE[1]:
         raise UserError(
             f"with --log, --ylim must be positive, from {LOG_RANGE[0]:g} to {LOG_RANGE[1]:g}."
         )
-    return [word for word, n in zip(words, numbers, strict=True) if n is None], (bottom, tops[0])
 
 
 def _note_omissions(chart: Chart, view: View) -> None:
