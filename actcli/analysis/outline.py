@@ -97,6 +97,11 @@ class Outline:
         is_joined = abs(near[0] - near[1]) <= noise < math.inf
         return float(near[0]), float(near[0 if is_joined else 1])
 
+    def value_between_floats(self, x: float) -> float:
+        """At a joint that no float64 hits: the limit of the sides that have one, if they agree."""
+        limits = {y for y in self.sides(x, 0) if not math.isnan(y)}
+        return limits.pop() if len(limits) == 1 else math.nan
+
     def break_order(self, x: float, up_to: int = 2) -> int | None:
         """The lowest derivative that does not exist at a joint; 0 for a jump, a pole or a hole."""
         for order in range(up_to + 1):

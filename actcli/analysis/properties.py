@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from actcli.analysis.outline import Outline
+from actcli.common import Array
 from actcli.functions.curve import Curve
 from actcli.numerics import solvers
 
@@ -43,9 +44,14 @@ def bounds(outline: Outline) -> Interval | None:
     turns = len(outline.turning_points)
     values[:turns][solvers.touches_zero(f.tolerant, places[:turns])] = 0
     at_points = dict(zip(places.tolist(), values.tolist(), strict=True))
+    for x in joints:
+        if not outline.is_exact(x) and math.isfinite(y := outline.value_between_floats(x)):
+            at_points[x] = y
     on_flats = [f.at(outline.inside(*stretch)) for stretch in dead_regions(outline)]
     approached = [y for x in outline.joints for y in outline.sides(x, 0)]
-    is_unknown = False
+    is_unknown = any(
+        (np.isnan(outline.sides(x, 0)) & ~np.isnan(_beside(f, x))).any() for x in outline.joints
+    )
     for end in {outline.low, outline.high} - set(ends):
         approached.append(f.at(end))
         is_unknown |= math.isnan(approached[-1]) and is_defined_toward(f, end)
@@ -139,13 +145,16 @@ def smoothness(outline: Outline) -> str:
 def break_kind(outline: Outline, x: float) -> str:
     sides, order = outline.sides(x, 0), outline.break_order(x)
     if any(map(math.isnan, sides)):
-        beside = outline.f.rough(x + np.array([-1e-9, 1e-9]) * max(1, abs(x)))
-        return "edge" if np.isnan(beside).any() else "gap"
+        return "edge" if np.isnan(_beside(outline.f, x)).any() else "gap"
     if order:
         return "kink" if order == 1 else "C1"
     if any(map(math.isinf, sides)):
         return "pole"
     return "hole" if sides[0] == sides[1] and math.isnan(outline.f.at(x)) else "jump"
+
+
+def _beside(f: Curve, x: float) -> Array:
+    return f.rough(x + np.array([-1e-9, 1e-9]) * max(1, abs(x)))
 
 
 def describe_break(outline: Outline, x: float) -> str:

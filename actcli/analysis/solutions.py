@@ -39,7 +39,7 @@ class Solver:
         ]
         special = [*outline.turning_points, *outline.joints, outline.low, outline.high]
         reached = {x for x in special if math.isfinite(x) and self._takes(outline, gap, x, y)}
-        points = self._crossings(outline, gap, flats) | reached | self._touches(outline, gap, y)
+        points = self._crossings(outline, gap, y, flats) | reached | self._touches(outline, gap, y)
         found: list[Interval] = []
         intervals = [Interval(low, high, low in reached, high in reached) for low, high in flats]
         for each in sorted([*intervals, *(Interval(x, x, True, True) for x in points)]):
@@ -70,14 +70,12 @@ class Solver:
     def _takes(self, outline: Outline, gap: Expression, x: float, y: Fraction) -> bool:
         if self.f.primes and x in outline.breaks(0):  # by convention, as grad does
             return self.f.at(x) == float(y)
-        if not outline.is_exact(x):  # a joint between two float64s
-            return outline.sides(x, 0)[0] == outline.sides(x, 0)[1] and math.isclose(
-                outline.sides(x, 0)[0], y, rel_tol=1e-14
-            )
+        if not outline.is_exact(x):
+            return math.isclose(outline.value_between_floats(x), y, rel_tol=1e-14)
         return gap.sign_at(x) == 0 and not math.isnan(outline.f.at(x))
 
     def _crossings(
-        self, outline: Outline, gap: Expression, flats: list[tuple[float, float]]
+        self, outline: Outline, gap: Expression, y: Fraction, flats: list[tuple[float, float]]
     ) -> set[float]:
         def signs(x: Array, reach: float = math.inf) -> Array:
             flat = x.reshape(-1)
@@ -100,6 +98,10 @@ class Solver:
             [j for j in outline.breaks(0) if properties.break_kind(outline, j) != "edge"]
         )
         found = set()
+        # Beside a root of high order at 0, no precision can tell the sign.
+        is_around_zero = (x[changes] < 0) & (x[changes + 1] > 0)
+        if is_around_zero.any() and self._takes(outline, gap, 0.0, y):
+            found, changes = {0.0}, changes[~is_around_zero]
         lefts, rights = solvers.first_change(signs, x[changes], x[changes + 1])
         for left, right, before in zip(lefts.tolist(), rights.tolist(), sign[changes], strict=True):
             is_torn = np.isclose(torn, left, rtol=1e-15, atol=1e-323).any()

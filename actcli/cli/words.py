@@ -12,11 +12,11 @@ from actcli.common import UserError, exact_number, quoted, suggestion
 Known: TypeAlias = Mapping[str, Any]  # Typer's option, by each of its names
 # A number or a list of them, where a formula would have an x or a sign such as *.
 _NUMBER_START = re.compile(
-    r"(?!.*(?:[*^]|(?<![a-z0])x\b))(?:[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(])",
+    r"(?!.*(?:[*^]|(?<![a-z0])x(?![a-z0-9_])))(?:[-+−–]?(?:[\d.]|inf(?:inity)?\b|nan\b|∞)|[\[(])",
     re.IGNORECASE,
 )
 # -x^2, -2*x, -pi and -clip(x, 0, 1), but not -c x or -oout.csv.
-_NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)\b|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
+_NEGATED = r"-(?:[^A-Za-z-]|(?:x|e|pi)(?![A-Za-z0-9_])|[^oi][\w.]*[(*^]|(?:onnx|identity).*\()"
 _TAKES_MANY = "--at"
 
 

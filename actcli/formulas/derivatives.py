@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from actcli.formulas.operations import OPERATIONS, log
-from actcli.formulas.tree import ONE, TWO, ZERO, Node, choice, fold, make
+from actcli.formulas.tree import ARITHMETIC, ONE, TWO, ZERO, Node, choice, fold, make, ordered
+
+_ZERO_AT_ZERO = ("^", "sqrt", "abs", "expm1", "log1p", "sin", "sinh", "tanh", "atan", "erf")
 
 
 def derivative(root: Node, variable: str) -> Node:
@@ -20,11 +22,14 @@ def derivative(root: Node, variable: str) -> Node:
                 slopes[2] if same else choice(node.args[0], node.value, node.args[1], *slopes[2:])
             )
         u, du = node.args[0], slopes[0]
+        if node.op == "^":
+            return _of_power(node, u, node.args[1], du, slopes[1])
         if len(slopes) == 2:
             return _of_two(node, u, node.args[1], du, slopes[1])
         if node.op == "neg":
             return -du
-        return du * (make("sign", u) if node.op == "abs" else OPERATIONS[node.op].derivative(u))
+        slope = du * (make("sign", u) if node.op == "abs" else OPERATIONS[node.op].derivative(u))
+        return _unless_flat(u, slope) if node.op == "sqrt" else slope
 
     return fold(root, step)
 
@@ -36,6 +41,38 @@ def _of_two(node: Node, u: Node, v: Node, du: Node, dv: Node) -> Node:
         return du - dv
     if node.op == "*":
         return du * v + u * dv
-    if node.op == "/":
-        return du / v if dv is ZERO else (du * v - u * dv) / v**TWO
-    return v * u ** (v - ONE) * du + node * log(u) * dv
+    return du / v if dv is ZERO else (du * v - u * dv) / v**TWO
+
+
+def _of_power(node: Node, u: Node, v: Node, du: Node, dv: Node) -> Node:
+    by_exponent = node * log(u) * dv
+    if du is ZERO and u.names:
+        at_zero = choice(v, ">", ZERO, ZERO, by_exponent)
+        return _unless_flat(u, choice(u, "==", ZERO, at_zero, by_exponent))
+    slope = v * u ** (v - ONE) * du + by_exponent
+    return slope if v.op == "number" and v.value.denominator == 1 else _unless_flat(u, slope)
+
+
+def _unless_flat(base: Node, slope: Node, depth: int = 4) -> Node:
+    """On a branch where the base is 0, so is the slope, though the chain rule gives 0/0."""
+    first = next((each for each in ordered(base) if each.op == "if"), None)
+    if first is None or not depth:
+        return ZERO if base is ZERO else slope
+    then, otherwise = (
+        _unless_flat(_taking(base, first, branch), _taking(slope, first, branch), depth - 1)
+        for branch in (2, 3)
+    )
+    return then if then is otherwise else first.with_args([*first.args[:2], then, otherwise])
+
+
+def _taking(root: Node, taken: Node, branch: int) -> Node:
+    """Every choice with that condition gives way to one of its arguments."""
+
+    def step(node: Node, args: list[Node]) -> Node:
+        if node.op == "if" and (node.value, node.args[:2]) == (taken.value, taken.args[:2]):
+            return args[branch]
+        if node.op in _ZERO_AT_ZERO and args[0] is ZERO:
+            return ZERO
+        return ARITHMETIC[node.op](*args) if node.op in ARITHMETIC else node.with_args(args)
+
+    return fold(root, step)

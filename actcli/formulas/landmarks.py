@@ -136,6 +136,8 @@ def zeros(expression: Expression, x: Array) -> dict[float, bool]:
     x = np.unique(np.concatenate([x, turns]))
     y = value(x)
     is_lone_zero = (y == 0) & (np.append(y[1:], 1) != 0) & (np.append(1, y[:-1]) != 0)
+    if 0 in x and expression.sign_at(0) == 0:  # beside which x^2 underflows
+        is_lone_zero[x == 0] = all(expression.sign_at(beside) for beside in (-1e-20, 1e-20))
     touches = turns[solvers.touches_zero(value, turns)]
     found = np.concatenate([solvers.roots(value, x), touches, x[is_lone_zero]]) + 0.0
     return dict(zip(found.tolist(), (value(found) == 0).tolist(), strict=True))

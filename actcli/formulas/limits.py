@@ -16,13 +16,14 @@ from actcli.numerics.number_types import FLOAT64, nearest_float
 
 Interval: TypeAlias = tuple[float, float]
 _ANYTHING = (-math.inf, math.inf)
-# Both lie beyond every float64, and so beyond any scale that a number in a formula sets.
-_DISTANCES = (2**1100, 2**1900)
+# They lie beyond every float64, and so beyond any scale that a number in a formula sets.
+# None is whole, since (-1)^x has a value there.
+_DISTANCES = [2**bits + Fraction(1, 2) for bits in (1100, 1500, 1900)]
 
 
 def _toward(values: Mapping[str, Fraction], variable: str, side: int) -> list[dict[str, Fraction]]:
     start = values.get(variable)
-    places = (side * far if start is None else start + Fraction(side, far) for far in _DISTANCES)
+    places = (side * far if start is None else start + side / far for far in _DISTANCES)
     return [{**values, variable: Fraction(place)} for place in places]
 
 
@@ -40,12 +41,16 @@ def limit(root: Node, values: Mapping[str, Fraction], variable: str, side: int) 
             is_wave = each.op in PERIODIC and variable in each.names
             if is_wave and not all(map(math.isfinite, bounds(each.args[0]))):
                 return None  # a few points say nothing about an endless wave
-        near, nearer = (settle(plan, at, FLOAT64) for at in _toward(values, variable, side))
+        first, middle, last = _toward(values, variable, side)
+        near, nearer = (settle(plan, at, FLOAT64) for at in (first, last))
         if isinstance(near, Failure) or isinstance(nearer, Failure):
             return math.nan if nearer is Failure.UNDEFINED else None
         is_fading = nearer == 0 and abs(near) < 1e-100
         is_soaring = math.isinf(nearer) and near * np.sign(nearer) > 1e100
-        return nearer if near == nearer or is_fading or is_soaring else None
+        if near == nearer or is_fading or is_soaring:
+            return nearer
+        between = settle(plan, middle, FLOAT64)
+        return None if isinstance(between, Failure) else _of_power_law(near, between, nearer)
 
     def bounds(node: Node, depth: int = 0) -> Interval:
         """Where the tree moves too slowly to settle, or waves, its parts may still tell."""
@@ -61,6 +66,13 @@ def limit(root: Node, values: Mapping[str, Fraction], variable: str, side: int) 
 
     low, high = bounds(root)
     return low + 0.0 if low == high else math.nan
+
+
+def _of_power_law(a: float, b: float, c: float) -> float | None:
+    """Where three values head that shrink or grow by one large factor, as 1/sqrt(x) does."""
+    if not (a and b and math.isclose(b / a, c / b, rel_tol=0.5)):
+        return None
+    return c * math.inf if b / a > 1e6 else 0.0 if 0 < b / a < 1e-6 else None
 
 
 def enclosure(root: Node, stretch: Interval) -> Interval:

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from actcli.common import UserError, counted, quoted, suggestion
@@ -53,11 +54,16 @@ def parse(text: str, parameters: Collection[str], library: Library) -> Node:
     return _Parser(text, parameters, library).tree()
 
 
+def _is_number(token: str) -> bool:
+    return token.lstrip("-")[0] in "0123456789."
+
+
 class _Parser:
     def __init__(self, text: str, parameters: Collection[str], library: Library) -> None:
         self._text, self._parameters, self._library = text, parameters, library
         self._tokens: list[_Token] = []
         self._open: list[_Token] = []
+        self._unsigned: list[int] = []  # the columns where a * is missing
 
     def _error(self, column: int, problem: str) -> UserError:
         return UserError(f"formula {quoted(self._text)}, column {column + 1}: {problem}")
@@ -105,6 +111,11 @@ class _Parser:
         if self._open:
             closing = "|" if self._open[-1].text == "abs" else ")"
             raise self._error(self._open[-1].column, f"this is never closed. Add a {closing}.")
+        if self._unsigned:
+            parts = pairwise([0, *self._unsigned, len(self._text)])
+            mended = "*".join(self._text[start:end].strip() for start, end in parts)
+            advice = f"Write {mended}" if len(mended) <= 100 else "Write * between factors."
+            raise self._error(self._unsigned[0], f"a sign is missing. {advice}")
         if not self._tokens:
             raise UserError("the formula is empty. Is a shell variable unset?")
 
@@ -114,12 +125,9 @@ class _Parser:
     def _add(self, text: str, column: int, is_operand: bool = False) -> None:
         if self._ends_a_value() and (is_operand or text == "("):
             last = self._tokens[-1].text
-            is_value = last in (")", "x", *self._parameters, *_CONSTANTS) or last[-1] in "."
-            is_value = (is_value and not self._is_function(last)) or last.lstrip("-")[
-                0
-            ] in "0123456789."
-            if is_value or is_operand:
-                raise self._error(column, self._missing_sign(column, is_value))
+            is_named = last in ("x", *self._parameters, *_CONSTANTS) and not self._is_function(last)
+            if is_operand or is_named or last == ")" or _is_number(last):
+                self._note_missing_sign(column)
         if text == "(":
             self._open.append(_Token(text, column, False))
             if len(self._open) > MAX_DEPTH:
@@ -128,14 +136,21 @@ class _Parser:
             raise self._error(column, "this ) closes nothing. Take it out.")
         self._tokens.append(_Token(text, column, is_operand))
 
-    def _missing_sign(self, column: int, follows_value: bool) -> str:
-        texts = [token.text for token in self._tokens[-3:]]
-        if len(texts) == 3 and texts[1] == "**" and self._is_function(texts[0]):
-            return f"a power follows the bracket. Write {texts[0]}(x)^{texts[2]}"
-        if not follows_value and self._is_function(texts[-1]):
-            return f"a function takes brackets. Write {texts[-1]}(x)"
-        before, after = self._text[:column].rstrip(), self._text[column:]
-        return f"a sign is missing. Write {before[-20:]}*{after[:20]}"
+    def _note_missing_sign(self, column: int) -> None:
+        """Refuses at once where a * would not give what is meant."""
+        *before, last = [token.text for token in self._tokens[-4:] if token.text != "-"]
+        base, sign = ["", "", *before][-2:]
+        if not _is_number(last) and last not in self._parameters and self._is_function(last):
+            problem = f"a function takes brackets, as in {last}(2*x)."
+        elif sign == "**" and base.isalpha() and self._is_function(base):
+            problem = f"a power follows the bracket, as in {base}(x)^2."
+        elif sign in ("**", "/") and last != ")":
+            example = "e^(-2*x)" if sign == "**" else "1/(2*x)"
+            problem = f"a sign is missing. Add *, and brackets if they are meant, as in {example}."
+        else:
+            self._unsigned.append(column)
+            return
+        raise self._error(column, problem)
 
     def _is_function(self, word: str) -> bool:
         bare = word.rstrip("'")
@@ -175,7 +190,7 @@ class _Parser:
 
     def _operand(self, token: _Token) -> Node:
         text = token.text
-        if text.lstrip("-")[0] in "0123456789.":
+        if _is_number(text):
             if not math.isfinite(float(text)):
                 raise self._error(token.column, f"{quoted(text)} is too large for float64.")
             return number(Fraction(float(text)))
@@ -187,8 +202,10 @@ class _Parser:
             raise self._error(token.column, f"{text} is a function. Write {text}(x)")
         if re.fullmatch(r"\w+", text):
             near = suggestion(text, ["x", *self._parameters])
-            if len(text) == 2 and text[1] == "x":
+            if len(text) == 2 and text[1] == "x" and text.isalpha():
                 near = f" Did you mean {text[0]}*x?"
+            elif all(each.text != "x" for each in self._tokens):
+                near = near or " The variable is called x."
             raise self._error(
                 token.column,
                 f"{quoted(text)} has no value.{near} To set it, add :{text[:40]}=VALUE",

@@ -56,6 +56,8 @@ def _inlined(node: Node) -> Node | None:
         return reduce(lambda a, b: choice(a, relation, b, a, b), with_x_first)
     if node.op == "clip":
         u, low, high = args
+        if "x" in low.names | high.names or low.op == high.op == "number":
+            low = choice(low, "<", high, low, high)  # crossed bounds give the upper, as in NumPy
         return choice(u, ">=", high, high, choice(u, ">", low, u, low))
     return None
 

@@ -105,7 +105,7 @@ def _resolved(head: str, settings: Mapping[str, str]) -> Activation:
     if re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_][\w-]*)+", head):
         return _from_framework(head, settings)
     words = head.split("-")
-    if re.fullmatch(r"[A-Za-z_][\w-]*", head) and not {"x", "e", "pi", *settings} & set(words):
+    if re.fullmatch(r"(?a)[A-Za-z_][\w-]*", head) and not {"x", "e", "pi", *settings} & set(words):
         raise unknown_function(head)
     return _from_formula(head, settings)
 
