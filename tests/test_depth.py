@@ -224,8 +224,10 @@ def share(panel, low, high):
 def test_histograms_show_tanh_collapse_and_saturate():
     first, *_, last = histogram_chart(trials("tanh", "std=0.01,std=1")).cells
     assert [cell[0].series[0].label for cell in (first, last)] == ["layer 1", "layer 10"]
-    assert share(first[0], 0, 0.03) < 0.2
-    assert share(last[0], 0, 0.03) == 1
+    within_two_bars = math.erf(math.atanh(1 / 16) / (0.01 * math.sqrt(2 * 256)))
+    assert share(first[0], 0, 1 / 16) == pytest.approx(within_two_bars, abs=0.01)
+    assert share(last[0], 0, 1 / 16) == 1
+    assert share(last[1], 1, 2) == 0
     assert share(last[1], 0.95, 2) > 0.85
 
 

@@ -277,3 +277,24 @@ def test_a_wide_type_is_sampled_over_its_bit_patterns(cli):
     assert 2e6 < row["count"] < 5e6
     assert row["failing_x"].startswith("1.701")
     assert cli(line, "--from", 1, "--to", 1.001).succeeded().rows[0]["count"] == 8389
+
+
+def test_the_worst_rows_of_a_failure_are_rows_that_fail(cli):
+    x = np.array([-30, 1, 2], np.float32)
+    y = np.array([0, float(mp.mpf(1) / (1 + mp.exp(-1))), 0.5], np.float32)
+    np.savez("d.npz", x=x, y=y)
+    shown = cli("check sigmoid --x d.npz:x --y d.npz:y -f table").out
+    rows = shown.partition("Worst rows that fail")[2].strip().splitlines()[2:]
+    assert [row.split()[0] for row in rows] == ["2"]
+
+
+@pytest.mark.parametrize(("gate", "up"), [(":3", "3:"), ("::2", "1::2"), ("-3:", ":-3")])
+def test_gate_and_up_come_from_one_tensor(cli, gate, up):
+    both = np.random.default_rng(0).normal(size=(2, 5, 6))
+    ends = [slice(*(int(n) if n else None for n in part.split(":"))) for part in (gate, up)]
+    true = np.vectorize(lambda a, b: float(mp.mpf(a) * b / (1 + mp.exp(-a))))
+    np.savez("d.npz", both=both, out=true(both[..., ends[0]], both[..., ends[1]]))
+    line = "check swiglu --y d.npz:out --x 'd.npz:both[..., {}]' --with 'up=d.npz:both[...,{}]'"
+    assert cli(line.format(gate, up)).status == 0
+    assert cli(line.format(up, gate)).status == 1
+    cli(line.format("7:", up)).refused("empty")

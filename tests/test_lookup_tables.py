@@ -162,3 +162,8 @@ def test_identify_reads_codes(cli):
     cli(SIGMOID, "-o", "table.csv").succeeded()
     types = SIGMOID.removeprefix("table sigmoid").removesuffix("--every")
     assert "fits sigmoid." in cli(f"identify -i table.csv {types}").succeeded().err
+
+
+def test_a_stepped_table_states_its_step_and_its_cut_end(cli):
+    header = cli("table sigmoid --dtype int16:scale=1/4096 --out-dtype q15 --step 256 -f c").out
+    assert "x = -32768 + i * 256, but the last is for x = 32767." in header

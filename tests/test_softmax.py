@@ -269,3 +269,19 @@ def test_each_samplers_order(cli, options, weights):
 def test_temperatures_side_by_side(cli):
     rows = cli(f"softmax 0 {math.log(3)} -T 1/2,1 -f json --plot bars.png").succeeded().rows
     assert (rows[0]["T=0.5"], rows[0]["T=1"]) == pytest.approx((0.1, 0.25))
+
+
+def test_one_hot_targets_are_their_indices_and_other_counts_print_nothing(cli):
+    Path("z.csv").write_text("2,1,0\n1,3,0\n")
+    Path("hot.csv").write_text("1,0,0\n0,0,1\n")
+    Path("more.csv").write_text("1,1,0\n0,0,1\n")
+    due = cli("softmax -i z.csv --target 0,2").succeeded().out
+    assert cli("softmax -i z.csv --targets-file hot.csv").out == due
+    assert not cli("softmax -i z.csv --targets-file more.csv").refused("6 targets").out
+
+
+def test_transposed_targets_are_refused(cli):
+    np.savez("d.npz", z=np.zeros((4, 5, 6)), right=np.ones((4, 6)), turned=np.ones((6, 4)))
+    line = "softmax -i d.npz:z --axis 1 --loss --targets-file d.npz:"
+    assert cli(line + "right").values == pytest.approx([math.log(5)], rel=1e-15)
+    cli(line + "turned").refused("shape")

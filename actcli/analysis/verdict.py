@@ -59,9 +59,10 @@ class KernelCheck:
         self._max_rel = self._total_ulp = self._undecided_up_to = 0.0
         self._largest = (-1.0, math.nan)  # the absolute error, and its x
         self._stretches = FailingStretches()
-        self.profile = Profile() if keep_profile else None
-        self.worst = np.empty((0, 4))  # x, output, true value, ulp
-        self.first_wrong = np.empty((0, 4))
+        self.profiles = {"passes": Profile(), "fails": Profile()} if keep_profile else {}
+        self.worst: Array = np.empty((0, 4))  # x, output, true value, ulp
+        self.worst_failing: Array = np.empty((0, 4))
+        self.first_wrong: Array = np.empty((0, 4))
         is_wide = precision.output.name == "float32"
         self._narrower = ["bfloat16", "float16"] if is_wide else []
         self._has_fractions = False
@@ -118,10 +119,10 @@ class KernelCheck:
         if error.max() > self._largest[0]:
             self._largest = float(error.max()), float(x[error.argmax()])
         self._stretches.add(x, fails)
-        self._keep_examples([x, y, true, ulps], wrong_nan | wrong_inf)
+        self._keep_examples([x, y, true, ulps], fails, wrong_nan | wrong_inf)
         self._watch_for_narrower(y)
-        if self.profile:
-            self.profile.add(x, ulps)
+        for profile, chosen in zip(self.profiles.values(), (~fails, fails), strict=False):
+            profile.add(x[chosen], ulps[chosen])
 
     def _lost_in_print(self, x: Array, y: Array, each: Mapping[str, Array]) -> Array | None:
         if not any(self._printed):
@@ -138,16 +139,19 @@ class KernelCheck:
         from_x = of_x.lost(x)
         return from_y if from_x is None else from_y + self._reference.sensitivity(x, each, from_x)
 
-    def _keep_examples(self, columns: list[Array], is_wrong: np.ndarray) -> None:
+    def _keep_examples(self, columns: list[Array], fails: np.ndarray, is_wrong: np.ndarray) -> None:
         def rows(chosen: np.ndarray) -> Array:
             return np.column_stack([column[chosen] for column in columns])
+
+        def worst(kept: Array, among: np.ndarray | bool) -> Array:
+            bar = kept[-1, 3] if len(kept) == WORST_ROWS else -1
+            candidates = np.vstack([kept, rows(np.flatnonzero((columns[3] > bar) & among))])
+            return candidates[np.argsort(-candidates[:, 3], kind="stable")[:WORST_ROWS]]
 
         wrong = np.flatnonzero(is_wrong)[: WORST_ROWS - len(self.first_wrong)]
         self.first_wrong = np.vstack([self.first_wrong, rows(wrong)])
         self.first_wrong[:, 3] = np.inf
-        bar = self.worst[-1, 3] if len(self.worst) == WORST_ROWS else -1
-        candidates = np.vstack([self.worst, rows(np.flatnonzero(columns[3] > bar))])
-        self.worst = candidates[np.argsort(-candidates[:, 3], kind="stable")[:WORST_ROWS]]
+        self.worst, self.worst_failing = worst(self.worst, True), worst(self.worst_failing, fails)
 
     def _watch_for_narrower(self, y: Array) -> None:
         if self._narrower and (y.astype(np.float32).view(np.uint32) & 0x1FFF).any():

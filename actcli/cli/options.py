@@ -181,10 +181,11 @@ class Reading(NamedTuple):
                 raise UserError("numbers as arguments take only --delimiter and --decimal.")
             yield read_arguments(values, hints, reader)
         else:
-            from actcli.readers.files import path_and_key, read_file
+            from actcli.readers.files import path_and_key, read_file, source_and_slice
             from actcli.readers.stream import Stream
 
-            path, key = path_and_key(self.input)
+            source, part = source_and_slice(self.input)
+            path, key = path_and_key(source)
             stream = Stream(path)
             with stream.file:
                 if self.input is None and not values and stream.file.isatty():
@@ -198,6 +199,7 @@ class Reading(NamedTuple):
                         "Use -o, which may replace the input."
                     )
                 numbers = read_file(stream, key, hints._replace(labelled=labelled), reader)
+                numbers = numbers.sliced(part, stream.name) if part else numbers
                 if track:
                     numbers.blocks = output.track(numbers.blocks, stream.share_read)
                 yield numbers

@@ -71,15 +71,17 @@ def _edges(samples: Sequence[Array]) -> Array:
     reach = max(-low, high)
     if reach < 1e-200:
         low, high = -1, 1
-    elif min(-low, high) > reach / 2:  # nearly symmetric, so 0 gets the middle bar
+    elif min(-low, high) > reach / 2:  # nearly symmetric
         low, high = -reach, reach
-    return np.linspace(low, high, _BARS + 1)
+    # No bar straddles 0 or ±1, where many functions end.
+    width = 2.0 ** round(math.log2((high - low) / _BARS))
+    return np.arange(math.floor(low / width), math.ceil(high / width) + 1.0) * width
 
 
 def _histogram(trial: Trial, layer: int, edges: Array, colour: int, label: str) -> Panel:
     sample = trial.samples[layer]
     # ReLU's zeros would dwarf every other bar, so they are given as a figure.
-    counts, _ = np.histogram(sample[sample != 0], edges)
+    counts, _ = np.histogram(np.nextafter(sample[sample != 0], 0), edges)
     zeros = np.mean(sample == 0)
     rms = f"{trial.rows[layer - 1]['rms']:.2g}"
     note = f"rms {rms}\n{zeros:.0%} are 0" if zeros else f"rms\n{rms}"

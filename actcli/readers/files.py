@@ -17,6 +17,14 @@ _SAFETENSORS_START = rb'(?s).{4}\0{4}\{["}]'  # the length of a JSON object, and
 _NOT_TEXT = rb"(?s)(?!\xff\xfe|\xfe\xff).*[\0-\x08\x0e-\x19]"  # control characters, but not UTF-16
 
 
+def source_and_slice(source: str | None) -> tuple[str | None, slice | None]:
+    """Splits SOURCE[..., A:B]."""
+    found = re.fullmatch(r"(?s)(.+)\[\.\.\., ?(-?\d+)?:(-?\d+)?(?::([1-9]\d*))?\]", source or "")
+    if not found or os.path.exists(found[0]):
+        return source, None
+    return found[1], slice(*(int(end) if end else None for end in found.groups()[1:]))
+
+
 def path_and_key(source: str | None) -> tuple[str | None, str | None]:
     """Splits FILE:KEY. Both may hold colons, so the longest path that exists wins."""
     path = source or ""

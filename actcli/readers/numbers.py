@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.common import BLOCK_VALUES, Array, UserError
-from actcli.numerics.number_types import FLOAT_NAMES
 from actcli.readers.columns import listing, pick
 
 MAX_ROW_VALUES = 5_000_000
@@ -52,11 +51,6 @@ class Numbers:
         self.is_raw = is_raw  # flat only because its file keeps no shape
 
     @property
-    def dtype(self) -> str | None:
-        """The floating-point type that it was stored in, if any."""
-        return self.stored if self.stored in FLOAT_NAMES else None
-
-    @property
     def is_vector(self) -> bool:
         return len(self.shape) <= 1
 
@@ -96,6 +90,16 @@ class Numbers:
         shape = outer if len(picks) == 1 else (*outer, len(picks))
         blocks = (rows[:, picks].reshape(-1) for rows in self.rows())
         return Numbers(blocks, shape, stored=self.stored)
+
+    def sliced(self, part: slice, source: str) -> Numbers:
+        """Of the last axis, as a kernel splits gate and up."""
+        length = len(range(self.shape[-1])[part]) if self.shape and not self.is_raw else 0
+        if not length:
+            raise UserError(f"{source}: that part of the last axis is empty, or it has no shape.")
+        whole = Numbers(self.blocks, (-1, self.shape[-1]))
+        blocks = (rows[:, part].reshape(-1) for rows in whole.rows())
+        names = self.names and self.names[part]
+        return Numbers(blocks, (*self.shape[:-1], length), names, self.stored)
 
     def as_pairs(self) -> Numbers:
         """x and an output, in that order unless the header says otherwise."""

@@ -42,6 +42,7 @@ class Distributions:
         if not -axes <= axis < axes:
             raise ArgumentError("axis", f"{axis} does not exist: the input has {axes}, from 0.")
         self.is_last_axis = axis % axes == axes - 1
+        self.shape_of_rows = [n for i, n in enumerate(self.shape) if i != axis % axes and n != 1]
         self._inner = math.prod(self.shape[axis % axes + 1 :])
         slab = math.prod(self.shape[axis:])
         if self.is_vector or not (self.is_last_axis or 0 < slab <= MAX_ROW_VALUES):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from actcli.common import UserError, counted
+from actcli.common import BLOCK_VALUES, UserError, counted
 from actcli.functions.softmax import Softmax
 from actcli.numerics.number_types import FLOAT64
 from actcli.reports.distributions import ALL_SHOWN, Distributions
@@ -41,11 +41,16 @@ class Losses:
             return losses, int((result.top == targets).sum()), view(rows, targets, result)
 
         is_exact = self._given.precision.is_exact
+        held: list[Batch] = []  # so that a wrong count of targets is refused before a short table
         for losses, correct, batch in self._given.each_block(work):
             self._rows, self._correct = self._rows + losses.size, self._correct + correct
             self._total = sum(losses.tolist(), self._total)  # in order, however the blocks fall
-            yield batch
+            held.append(batch)
+            if self._targets.size == 1 or self._rows * self._given.size > BLOCK_VALUES:
+                yield from held
+                held = []
         self._check_count(self._rows)
+        yield from held
 
     def _by_class(self, rows: Column, targets: Column, result: Softmax) -> Batch:
         given = self._given
@@ -83,6 +88,8 @@ class Losses:
                 for batch in self._each_block(view):
                     yield [column[shown] for column in batch]
                 right = f"{self._correct:,} of {counted(self._rows, 'row')}"
+                if self._rows > 1 and "gradient" in columns:
+                    footer.append("Each gradient is that of its row's loss, not of the mean.")
                 footer.append(f"mean loss {readable(self._total / self._rows)}")
                 footer.append(f"accuracy  {readable(self._correct / self._rows)} ({right})")
 

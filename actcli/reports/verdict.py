@@ -18,13 +18,17 @@ def verdict_report(label: str, check: KernelCheck, verdict: Verdict) -> Report:
     sentences = [*_summary(verdict), *_advice(check, verdict)]
 
     def screens() -> list[Screen]:
-        rows = np.vstack([check.first_wrong, check.worst])
+        rows = (
+            check.worst if verdict.passed else np.vstack([check.first_wrong, check.worst_failing])
+        )
         worst = Table(["x", "output", "true value", "ulp"], [[rows[:, :3], rows[:, 3].round(2)]])
         digits = {"float64": 17, "float32": 9}.get(verdict.dtype)
         return [
             as_screen(Table([], []), footer=sentences),
             as_list(dict(list(row.items())[:10])),
-            as_screen(worst, "Worst rows")._replace(digits=digits),
+            as_screen(worst, "Worst rows" + " that fail" * (not verdict.passed))._replace(
+                digits=digits
+            ),
         ]
 
     return Report(lambda: from_rows([row]), None, screens, headline=sentences)

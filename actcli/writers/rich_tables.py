@@ -130,6 +130,8 @@ class Drawer:
         keys = columns[: 1 if len(set(columns[0].texts)) == len(columns[0].texts) else 2]
         if sum(key.least_width + 1 for key in keys) > self.width // 2:
             keys = columns[:1]
+        if len(columns[0].texts) == 1 and self.live_names is None and columns[0].name != "x":
+            keys = []  # one row needs no name
         groups = [columns[: len(keys) + 1]]
         for column in columns[len(keys) + 1 :]:
             if sum(each.least_width + 1 for each in (*groups[-1], column)) - 1 > self.width:

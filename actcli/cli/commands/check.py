@@ -63,6 +63,7 @@ def command(
     Examples:
       actcli check gelu --x dump.safetensors:input --y out.bin:float32
       actcli check swiglu --x d.npz:gate --with up=d.npz:up --y d.npz:out --rtol 1e-3
+      actcli check "g*gelu'(x)" --x d.npz:input --with g=d.npz:dy --y d.npz:dx
       actcli check softmax --x logits.npy --y probs.npy --axis 1
       actcli check softplus --kernel 'log(1+exp(x))' --dtype float16
       actcli check tanh -i pairs.csv --dtype float32 --order 1 --max-ulp 4

@@ -141,7 +141,15 @@ def _targets(given: Distributions, typed: str | None, source: str, output: Outpu
         if all(line in places for line in lines) and not all(map(str.isdecimal, lines)):
             return np.array([places[line] for line in lines])
     with Reading().open_beside(source, output, None) as numbers:
-        indices = numbers.gathered().reshape(-1)
+        read = numbers.gathered()
+    if len(numbers.shape) == len(given.shape):
+        rows = read.reshape(1, -1) if given.is_vector else read
+        if given.is_last_axis and rows.shape[1] == given.size > 1 and _is_one_hot(rows):
+            return np.asarray(rows.argmax(axis=1))
+    inner, due = [n for n in numbers.shape if n != 1][1:], given.shape_of_rows[1:]
+    if inner and due and inner != due:
+        raise UserError(f"{source} needs the shape of the logits without their axis of classes.")
+    indices = read.reshape(-1)
     is_class = (indices == np.rint(indices)) & (indices >= 0) & (indices < given.size)
     if not is_class.all():
         place = int(is_class.argmin())
@@ -150,3 +158,7 @@ def _targets(given: Distributions, typed: str | None, source: str, output: Outpu
             f"{given.size - 1}."
         )
     return indices.astype(np.int64)
+
+
+def _is_one_hot(rows: np.ndarray) -> bool:
+    return bool(((rows == 0) | (rows == 1)).all() and (rows.sum(axis=1) == 1).all())
