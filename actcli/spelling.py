@@ -122,7 +122,6 @@ def markdown_safe(text: str) -> str:
 
 
 def latex_number(text: str) -> str:
-    mantissa, _, exponent = text.partition("e")
-    if exponent:
-        return rf"{mantissa} \times 10^{{{int(exponent)}}}"
+    """Of one number or several."""
+    text = re.sub(r"e([-+]?\d+)", lambda found: rf" \times 10^{{{int(found[1])}}}", text)
     return text.replace("inf", r"\infty").replace("nan", r"\mathrm{NaN}")

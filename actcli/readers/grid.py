@@ -22,7 +22,10 @@ def single_spaced(text: bytes) -> bytes:
 def has_line_starting_with(text: bytes, mark: bytes) -> bool:
     """With that mark or a blank, or being empty."""
     codes = np.frombuffer(text, np.uint8)
-    found = (codes <= _SPACE) | (codes == mark[0])
+    found = codes <= _SPACE
+    if mark not in text and not (found[1:] & found[:-1]).any():  # the quick way for one column
+        return bool(found[:1].any())
+    found |= codes == mark[0]
     return bool(found[:1].any() or (found[1:] & (codes[:-1] == NEWLINE)).any())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
 
     def floats(cells: list[Any], noun: str, before: int) -> Array:
         if set(map(type, cells)) <= {float}:
-            return np.array(cells, float)
+            return np.fromiter(cells, float, len(cells))
         try:
             return reader.floats([str(cell).encode(errors="replace") for cell in cells])
         except BadCell as bad:
@@ -47,7 +48,8 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
         for batch in chain([first], batches):
             cells: list[Any] = []
             try:
-                cells.extend(row[name] for row in batch for name in names)
+                picked = map(itemgetter(*names), batch)
+                cells.extend(chain.from_iterable(picked) if names[1:] else picked)
             except KeyError as error:
                 floats(cells, "object", before)  # a bad cell above it comes first
                 number = before + 1 + len(cells) // len(names)
@@ -96,13 +98,11 @@ def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, An
         done = 0
         if (
             count
-            and ends
-            and (
-                objects := _all_at_once(bytes(held[: ends[-1] - position]), starts, ends, position)
-            )
+            and ends.size
+            and (objects := _all_at_once(held, starts - position, ends - position))
         ):
-            done, count, starts, ends = ends[-1] - position, count + len(objects), [], []
-        for start, end in zip(starts, ends, strict=True):
+            done, count = int(ends[-1]) - position, count + len(objects)
+        for start, end in () if objects else zip(starts.tolist(), ends.tolist(), strict=True):
             between = held[done : start - position].translate(None, b", \n\t")
             depth += between == b"["
             if between and (count or between != b"["):
@@ -126,18 +126,16 @@ def _objects(chunks: Iterable[bytes], source: str) -> Iterator[list[dict[str, An
         )
 
 
-def _all_at_once(
-    text: bytes, starts: list[int], ends: list[int], position: int
-) -> list[dict[str, Any]]:
+def _all_at_once(held: bytearray, starts: np.ndarray, ends: np.ndarray) -> list[dict[str, Any]]:
     """Nothing, if any object or what stands between two needs a closer look."""
-    edges = np.column_stack([starts, ends]).reshape(-1) - position
-    codes = np.frombuffer(text, np.uint8)
-    is_between = np.repeat(np.arange(edges.size) % 2 == 0, np.diff(edges, prepend=0))
-    if codes[is_between].tobytes().translate(None, b", \n\t"):
+    codes = np.frombuffer(held[: ends[-1]], np.uint8)
+    gaps = starts - np.append(0, ends[:-1])
+    between = np.arange(gaps.sum()) + np.repeat(starts - np.cumsum(gaps), gaps)
+    if codes[between].tobytes().translate(None, b", \n\t") or not gaps[1:].all():
         return []
-    listing = np.insert(np.where(is_between, _SPACE, codes), edges[2::2], _COMMA).tobytes()
+    codes[between], codes[ends[:-1]] = _SPACE, _COMMA
     try:
-        objects: list[dict[str, Any]] = orjson.loads(b"[%s]" % listing)
+        objects: list[dict[str, Any]] = orjson.loads(b"[%s]" % codes.data)
     except ValueError:
         return []
     return objects
@@ -159,13 +157,14 @@ class _BraceFinder:
 
     def __init__(self) -> None:
         self._position, self._depth, self._quotes, self._escaped = 0, 0, 0, False
-        self._open: list[int] = []
+        self._open = np.empty(0, np.intp)
 
-    def outermost(self, chunk: bytes) -> tuple[list[int], list[int]]:
+    def outermost(self, chunk: bytes) -> tuple[np.ndarray, np.ndarray]:
         if not chunk:
-            return [], []
+            return self._open[:0], self._open[:0]
         text = b"_" + chunk[1:] if self._escaped else chunk
-        text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        if b"\\" in text:
+            text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
         codes = np.frombuffer(text, np.uint8)
         quotes = np.flatnonzero(codes == _QUOTE)
         braces = np.flatnonzero((codes == _OPEN) | (codes == _CLOSE))
@@ -173,8 +172,8 @@ class _BraceFinder:
         opens = codes[braces] == _OPEN
         steps = np.where(opens, 1, -1)
         depths = self._depth + np.cumsum(steps)
-        starts = self._open + (braces[opens & (depths == 1)] + self._position).tolist()
-        ends = (braces[~opens & (depths == 0)] + self._position + 1).tolist()[: len(starts)]
+        starts = np.append(self._open, braces[opens & (depths == 1)] + self._position)
+        ends = (braces[~opens & (depths == 0)] + self._position + 1)[: len(starts)]
         self._position += len(chunk)
         self._depth += int(steps.sum())
         self._quotes += quotes.size

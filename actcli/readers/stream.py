@@ -13,7 +13,7 @@ from io import FileIO
 
 from actcli.common import UserError
 
-CHUNK_BYTES = 128 * 1024
+CHUNK_BYTES = 256 * 1024
 # A pipe that keeps us waiting this long is live: what it has sent is answered now.
 _PAUSE_SECONDS = 0.1
 _TRICKLE_BYTES = 4096

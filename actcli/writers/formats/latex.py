@@ -90,7 +90,7 @@ def _typeset(column: Column, digits: spelling.Digits) -> list[str]:
     texts = rounded_cells(column, digits, str)
     if column.dtype == object:
         return list(map(cell, column.tolist(), texts))
-    return [cell(0, text) if "e" in text or "n" in text else f"${text}$" for text in texts]
+    return spelling.latex_number(f"${'$,$'.join(texts)}$").split(",")
 
 
 def _escaped(text: str) -> str:
