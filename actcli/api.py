@@ -150,7 +150,8 @@ def _as_floats(argument: str, given: Any) -> Array:
 
 def _require_numbers(kind: type, **arguments: object) -> None:
     for argument, value in arguments.items():
-        if value is not None and not isinstance(value, kind):
+        is_unset = value is None and argument not in ("axis", "temperature")
+        if not is_unset and not isinstance(value, kind):
             noun = "a whole number" if kind is numbers.Integral else "a number"
             raise ArgumentError(argument, f"must be {noun}, not {value!r}.")
 

@@ -100,3 +100,13 @@ def test_check_judges_the_order_asked_for(order):
     y = oracle.true_values("tanh", x.astype(float), order).astype(np.float32)
     passed = [actcli.check("tanh", x, y, max_ulp=0.5, order=n).passed for n in range(3)]
     assert passed == [n == order for n in range(3)]
+
+
+def test_a_verdict_is_true_only_if_it_passed():
+    assert actcli.check("relu", [1.0], [1.0])
+    assert not actcli.check("relu", [1.0], [5.0])
+
+
+def test_an_axis_of_none_is_named():
+    with pytest.raises(ValueError, match="axis"):
+        actcli.softmax([1, 2], axis=None)

@@ -226,3 +226,32 @@ def test_memory_is_flat(source):
         tracemalloc.stop()
     assert count == x.size
     assert peak < x.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "source", "due"),
+    [
+        ("l.json", "[1,2,3,4]", "l.json[..., 1:3]", [2, 3]),
+        ("m.csv", "a,b,c\n1,2,3\n4,5,6\n", "m.csv[..., 1:]", [2, 3, 5, 6]),
+        ("v.jsonl", '{"z":[1,2],"n":7}\n{"z":[3,4],"n":8}\n', "v.jsonl:z", [1, 2, 3, 4]),
+        ("t.h", "float t[] = {010, -017, 0, 1e-05, 10.010};", "t.h", [8, -15, 0, 1e-5, 10.01]),
+    ],
+)
+def test_parts_vectors_and_octal(cli, name, text, source, due):
+    Path(name).write_text(text)
+    assert cli("eval linear -i", source).values == due
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "words"),
+    [
+        ("m.csv", "1,2,3\n", "'m.csv[..., 1:]' -c 1", "not both"),
+        ("m.csv", "1,2,3\n", "'m.csv[:, 1:]'", "[..., A:B]"),
+        ("t.mem", "0000\n0200\n", "t.mem", "hexadecimal"),
+        ("u.jsonl", '{"a":1}\n{"a":2,"b":9}\n', "u.jsonl", "object 2"),
+        ("v.jsonl", '{"z":[1,2]}\n{"z":[3]}\n', "v.jsonl", "object 2"),
+    ],
+)
+def test_what_would_lose_or_change_values_is_refused(cli, name, text, line, words):
+    Path(name).write_text(text)
+    cli(f"eval linear -i {line}").refused(words)

@@ -35,6 +35,9 @@ class Verdict(NamedTuple):
     max_abs_x: float
     tolerance: Tolerance
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 class KernelCheck:
     """Running totals. Error sizes cover the rows where a number is due and given."""

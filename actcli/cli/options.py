@@ -198,6 +198,10 @@ class Reading(NamedTuple):
                         f"{stream.name} is also the output, and would feed on itself. "
                         "Use -o, which may replace the input."
                     )
+                if part and self.column:
+                    raise UserError(
+                        "pick from the last axis with [..., A:B] or --column, not both."
+                    )
                 numbers = read_file(stream, key, hints._replace(labelled=labelled), reader)
                 numbers = numbers.sliced(part, stream.name) if part else numbers
                 if track:

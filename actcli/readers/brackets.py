@@ -20,6 +20,7 @@ MAX_NESTING = 32
 _LONG_LIST = 1_000_000
 
 CALL = rb"(?:(?:np\.|jnp\.)?[aA]rray|tensor|np\.(?:float|u?int)\d+)\("
+_OCTAL = rb"0(?<![\w.]0)(?<![eEpP][-+]0)[0-7]{1,22}(?![\w.])"
 DECLARATION = rb"[A-Za-z_][\w \t]*+(?:\[\w*\][ \t]*)++=[ \t]*"
 _WRAPPING = re.compile(
     CALL + rb"|(?:, ?)?\b(?:dtype|device|grad_fn|requires_grad|\w+_type)=[^,)\s]*|\)"
@@ -68,6 +69,7 @@ def from_c(chunks: Iterable[bytes]) -> Iterator[bytes]:
             chunk = re.sub(rb"//[^\n]*|/\*[^\n]*?\*/", b" ", chunk)
         if b"x" not in chunk.lower():  # much faster than cell by cell
             chunk = re.sub(rb"f(?<=[\d.]f)(?=[,}\s])", b"", chunk)
+        chunk = re.sub(_OCTAL, lambda found: b"%d" % int(found[0], 8), chunk)
         yield chunk.translate(bytes.maketrans(b"{};", b"[] "))
 
 

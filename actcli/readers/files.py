@@ -19,10 +19,15 @@ _NOT_TEXT = rb"(?s)(?!\xff\xfe|\xfe\xff).*[\0-\x08\x0e-\x19]"  # control charact
 
 def source_and_slice(source: str | None) -> tuple[str | None, slice | None]:
     """Splits SOURCE[..., A:B]."""
-    found = re.fullmatch(r"(?s)(.+)\[\.\.\., ?(-?\d+)?:(-?\d+)?(?::([1-9]\d*))?\]", source or "")
+    found = re.fullmatch(r"(?s)(.+)\[((?=.*(?::|\.\.\.))[-\d:., ]+)\]", source or "")
     if not found or os.path.exists(found[0]):
         return source, None
-    return found[1], slice(*(int(end) if end else None for end in found.groups()[1:]))
+    ends = re.fullmatch(r"\.\.\., ?(-?\d+)?:(-?\d+)?(?::([1-9]\d*))?", found[2])
+    if not ends:
+        raise UserError(
+            f"{source}: a part is written [..., A:B] or [..., A:B:STEP], with STEP > 0."
+        )
+    return found[1], slice(*(int(end) if end else None for end in ends.groups()))
 
 
 def path_and_key(source: str | None) -> tuple[str | None, str | None]:
@@ -52,6 +57,11 @@ def read_file(stream: Stream, key: str | None, hints: Hints, reader: CellReader)
         raise pickle_refusal(stream.name)
     if stream.starts_with(b"\x1f\x8b"):
         raise UserError(f"{stream.name} is a binary file: compressed with gzip. Unpack it first.")
+    if stream.name.lower().endswith(".mem"):
+        raise UserError(
+            f"{stream.name} holds hexadecimal words, which would be read as decimals. "
+            "Write the table as .bin or .npy to read it back."
+        )
     if _has_raw_suffix(stream) and not hints.encoding and re.match(_NOT_TEXT, stream.head(4096)):
         raise UserError(
             f"{stream.name} is a binary file with no header. Name its type, as in "

@@ -93,9 +93,13 @@ class Numbers:
 
     def sliced(self, part: slice, source: str) -> Numbers:
         """Of the last axis, as a kernel splits gate and up."""
-        length = len(range(self.shape[-1])[part]) if self.shape and not self.is_raw else 0
-        if not length:
-            raise UserError(f"{source}: that part of the last axis is empty, or it has no shape.")
+        if self.is_raw:
+            raise UserError(f"{source} is a raw file, which has no axes to take a part of.")
+        if self.shape in ((), (-1,)):
+            values = self.gathered().reshape(-1)
+            return Numbers([values], values.shape, stored=self.stored).sliced(part, source)
+        if not (length := len(range(self.shape[-1])[part])):
+            raise UserError(f"{source}: that part of a last axis of {self.shape[-1]:,} is empty.")
         whole = Numbers(self.blocks, (-1, self.shape[-1]))
         blocks = (rows[:, part].reshape(-1) for rows in whole.rows())
         names = self.names and self.names[part]

@@ -54,12 +54,33 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
                 floats(cells, "object", before)  # a bad cell above it comes first
                 number = before + 1 + len(cells) // len(names)
                 raise UserError(f"{source}, object {number}: no {quoted(error.args[0])}.") from None
+            if not hints.columns and max(map(len, batch), default=0) > len(keys):
+                number, row = next((n, row) for n, row in enumerate(batch) if len(row) > len(keys))
+                floats(cells[: number * len(keys)], "object", before)
+                extra = quoted(next(key for key in row if key not in keys))
+                raise UserError(
+                    f"{source}, object {before + number + 1}: the first object has no {extra}. "
+                    "--column picks the keys to read."
+                )
             yield floats(cells, "object", before)
             before += len(batch)
 
+    def from_vectors(name: str, width: int) -> Iterator[Array]:
+        number = 0
+        for batch in chain([first], batches):
+            rows = [np.empty(0)]
+            for row in batch:
+                place = f"object {(number := number + 1)}"
+                if not isinstance(cells := row.get(name), list) or not 0 < len(cells) == width:
+                    raise UserError(
+                        f"{source}, {place}: {quoted(name)} is not a list as long as the first."
+                    )
+                rows.append(floats(cells, f"{place}, value", 0))
+            yield np.concatenate(rows)
+
     def from_columns(lists: list[list[Any]]) -> Iterator[Array]:
-        if len(first) > 1 or any(batches):
-            raise UserError(f"{source}: an object of columns is followed by another. {_ADVICE}")
+        if len(first) > 1:
+            raise UserError(f"{source}: each object holds several lists. Pick one with --column.")
         if len(lengths := set(map(len, lists))) > 1 or 0 in lengths:
             raise UserError(f"{source}: the columns are empty or differ in length.")
         for start in range(0, len(lists[0]), BLOCK_VALUES):
@@ -67,19 +88,16 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
             yield floats(list(chain.from_iterable(rows)), "row", start)
 
     picked = [first[0][name] for name in names]
-    if (
-        hints.labelled
-        and len(first) == 1
-        and not hints.columns
-        and list not in set(map(type, picked))
-    ):
-        if following := next(filter(None, batches), None):
-            batches = chain([following], batches)
-        else:  # one object from token to logit
-            numbers = Numbers([floats(picked, "object", 0)], (len(names),))
-            numbers.labels = names
-            return numbers
     is_columns = all(isinstance(cell, list) for cell in picked)
+    may_be_labelled = hints.labelled and not hints.columns and list not in set(map(type, picked))
+    if len(first) == 1 and (may_be_labelled or is_columns):
+        first += next(filter(None, batches), [])
+    if may_be_labelled and len(first) == 1:  # one object from token to logit
+        numbers = Numbers([floats(picked, "object", 0)], (len(names),))
+        numbers.labels = names
+        return numbers
+    if is_columns and len(first) > 1 and len(names) == 1:
+        return Numbers(from_vectors(names[0], len(picked[0])), (-1, len(picked[0]) or 1))
     shape = (-1,) if len(names) == 1 else (-1, len(names))
     return Numbers(from_columns(picked) if is_columns else from_rows(), shape, names)
 
