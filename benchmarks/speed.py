@@ -44,10 +44,10 @@ def side_by_side(commands: list[str], runs: int) -> list[tuple[float, float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--scale", default="1", help="multiplies the size of the input files")
     parser.add_argument("--seed", default="2027")
-    parser.add_argument("--only", default="", help="run the commands that hold this text")
+    parser.add_argument("--only", default="", help="run the commands or sections with this text")
     options = parser.parse_args()
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     maker = Path(__file__).resolve().with_name("make_inputs.py")
@@ -55,12 +55,11 @@ def main() -> None:
         os.chdir(folder)
         subprocess.run([sys.executable, maker, options.scale, options.seed], check=True)
         for section, cases in CASES.items():
+            runs = options.runs * (5 if section == "One answer" else 1)  # short runs vary more
             print(f"\n### {section}\n")
             print("| command | seconds | MB | speed against the peer |\n|---|--:|--:|---|")
-            for command, *peers in (case for case in cases if options.only in case[0]):
-                (seconds, memory), *others = side_by_side(
-                    [command, *(p for _, p in peers)], options.runs
-                )
+            for command, *peers in (case for case in cases if options.only in section + case[0]):
+                (seconds, memory), *others = side_by_side([command, *(p for _, p in peers)], runs)
                 ratios = ", ".join(
                     f"{theirs / seconds:.2f}x {name} ({their_memory:.0f} MB)"
                     for (name, _), (theirs, their_memory) in zip(peers, others, strict=True)

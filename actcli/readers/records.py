@@ -68,7 +68,7 @@ def read_records(chunks: Iterable[bytes], hints: Hints, source: str, reader: Cel
     def from_vectors(name: str, width: int) -> Iterator[Array]:
         number = 0
         for batch in chain([first], batches):
-            rows = [np.empty(0)]
+            rows: list[Array] = [np.empty(0)]
             for row in batch:
                 place = f"object {(number := number + 1)}"
                 if not isinstance(cells := row.get(name), list) or not 0 < len(cells) == width:
