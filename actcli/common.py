@@ -1,6 +1,6 @@
 """The little that every layer shares: the array type and the error that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -58,6 +58,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def folded_name(name: str) -> str:
     """Case, - and _ do not matter in a name."""
     return name.strip().lower().replace("_", "").replace("-", "")
+
+
+def written(head: str, settings: Mapping[str, str]) -> str:
+    """As FN takes it: head:name=value."""
+    return ":".join([head, *map("=".join, settings.items())])
 
 
 def exact_number(text: str) -> Fraction | None:

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
-from typing import Any
 
 import numpy as np
 
 from actcli.common import Array
-from actcli.formulas.operations import OPERATIONS
 from actcli.formulas.printing import as_text
+from actcli.formulas.stepwise import operated
 from actcli.formulas.tree import (
-    ARITHMETIC,
-    RELATIONS,
     E,
     Node,
     Plan,
@@ -25,15 +21,7 @@ from actcli.formulas.tree import (
 )
 from actcli.functions.curve import Curve
 from actcli.functions.lookup import resolve
-from actcli.numerics.number_types import NumberType, nearest_float
-
-_SWITCHES: dict[str, Callable[..., Any]] = {
-    "abs": np.abs,
-    "sign": np.sign,
-    "min": lambda *args: reduce(np.minimum, args),
-    "max": lambda *args: reduce(np.maximum, args),
-    "clip": np.clip,
-}
+from actcli.numerics.number_types import NumberType
 
 
 def emulated(f: Curve, number_type: NumberType) -> Callable[[Array], Array]:
@@ -51,20 +39,9 @@ def emulated(f: Curve, number_type: NumberType) -> Callable[[Array], Array]:
 
     def run(x: Array) -> Array:
         def step(node: Node, args: list[Array]) -> Array:
-            return number_type.rounded(_operated(node, args, x))
+            result = node.value(*args) if node.op == "call" else operated({"x": x}, node, args)
+            return number_type.rounded(np.atleast_1d(result))
 
         return np.broadcast_to(plan.run(step), x.shape)
 
     return run
-
-
-def _operated(node: Node, args: list[Array], x: Array) -> Array:
-    if node.op == "name":
-        return x
-    if not args:
-        return np.array([np.pi if node.op == "pi" else nearest_float(node.value)])
-    if node.op == "if":
-        return np.where(RELATIONS[node.value](*args[:2]), args[2], args[3])
-    operate = node.value or ARITHMETIC.get(node.op) or _SWITCHES.get(node.op)
-    result: Array = (operate or OPERATIONS[node.op].numpy)(*args)
-    return result

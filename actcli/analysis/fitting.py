@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from actcli.analysis.observations import LOOSE, UNEXPLAINED, Observations
 from actcli.common import Array
-from actcli.formulas.operations import OPERATIONS
-from actcli.formulas.tree import ARITHMETIC, RELATIONS, Node, Plan
+from actcli.formulas.stepwise import estimate
 from actcli.functions.activation import Activation
-from actcli.numerics.number_types import nearest_float
 
 # A rival counts as equally good while its error is within this factor of the best.
 TIE_FACTOR = 1.5
@@ -21,22 +18,6 @@ _SIZES = np.geomspace(1e-3, 1e3, 19)
 _DAMPINGS = np.array([1e-12, 1e-6, 1e-3, 1e-1, 1e1])
 _STRIDES = np.array([1, 0.3])
 _ROUNDS, _STEPS = 3, 30
-
-
-def estimate(plan: Plan, values: Mapping[str, Any]) -> Array:
-    """In plain float64, with no bound on the error. The values broadcast."""
-
-    def step(node: Node, args: list[Any]) -> Any:
-        if node.op == "name":
-            return values[node.value]
-        if not args:
-            return np.float64(np.pi if node.op == "pi" else nearest_float(node.value))
-        if node.op == "if":
-            return np.where(RELATIONS[node.value](*args[:2]), *args[2:])
-        return (ARITHMETIC.get(node.op) or OPERATIONS[node.op].numpy)(*args)
-
-    shape = np.broadcast_shapes(*map(np.shape, values.values()))
-    return np.broadcast_to(plan.run(step), shape)
 
 
 def fitted_settings(function: Activation, order: int, data: Observations) -> dict[str, str]:
@@ -60,8 +41,7 @@ class _Search:
         self.start = np.array([float(value) for value in function.f.parameters.values()])
         self.plan = function.f.expression(order, frozenset(self.names)).plan
         self.allowances = data.allowances()
-        declared = function.definition.parameters if function.definition else ()
-        self.unsigned = [each.name for each in declared if each.domain != "any number"]
+        self.unsigned = [each.name for each in function.declared if each.domain != "any number"]
 
     def residuals(self, at: Array) -> Array:
         values = {name: at[..., n, None] for n, name in enumerate(self.names)}

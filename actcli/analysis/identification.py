@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.fitting import TIE_FACTOR, estimate, fitted_settings
+from actcli.analysis.fitting import TIE_FACTOR, fitted_settings
 from actcli.analysis.observations import LOOSE, ROUNDED_ONCE, TIGHT, UNEXPLAINED, Observations
-from actcli.common import Array, Unsettled, UserError
+from actcli.common import Array, Unsettled, UserError, written
+from actcli.formulas.stepwise import estimate
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import framework_variants, resolve, resolve_all
 
@@ -207,12 +208,11 @@ def _with_fitted_settings(family: Candidate, order: int, few: Observations) -> C
     try:
         changed = fitted_settings(function, order, few)
         head = function.spelling.partition(":")[0].rstrip("'")
-        settings = map("=".join, {**function.settings, **changed}.items())
-        found = resolve(":".join([head, *settings]) + "'" * function.f.primes)
+        found = resolve(written(head, {**function.settings, **changed}) + "'" * function.f.primes)
     except (UserError, np.linalg.LinAlgError):  # as when a clip's ends have crossed
         return None
     if function.label != function.spelling and family.is_extra and "." not in function.label:
-        found = found._replace(label=":".join([function.label, *map("=".join, changed.items())]))
+        found = found._replace(label=written(function.label, changed))
     elif not function.definition and function.label != function.spelling:
         found = _under_framework_name(found, function.label, changed)
     return Candidate(found, [], family.is_extra, tuple(changed.values())) if changed else None
@@ -221,7 +221,7 @@ def _with_fitted_settings(family: Candidate, order: int, few: Observations) -> C
 def _under_framework_name(found: Activation, label: str, changed: dict[str, str]) -> Activation:
     """If the framework's name takes these parameters."""
     with suppress(UserError):
-        named = resolve(":".join([label, *map("=".join, changed.items())]))
+        named = resolve(written(label, changed))
         return named if named.f.parameters == found.f.parameters else found
     return found
 

@@ -38,7 +38,8 @@ def bounds(outline: Outline) -> Interval | None:
     if outline.is_endless:
         return _bounds_of_waves(outline)
     ends = [end for end in (outline.low, outline.high) if math.isfinite(end)]
-    joints = [x for x in outline.joints if not f.primes or x not in outline.breaks(0)]
+    undefined = set(outline.breaks(0) if f.primes else ())
+    joints = [x for x in outline.joints if x not in undefined]
     places = np.array([*outline.turning_points, *joints, *ends])
     values = f.tolerant(places)
     turns = len(outline.turning_points)

@@ -136,8 +136,7 @@ def _read_pipe_once(sources: Sequence[str]) -> None:
 
 def _allowed(given: Numbers, name: str, function: Activation) -> Iterator[Array]:
     """Holds the values to the range that the catalogue gives the parameter."""
-    declared = function.definition.parameters if function.definition else ()
-    domain = next((each.domain for each in declared if each.name == name), "any number")
+    domain = next((each.domain for each in function.declared if each.name == name), "any number")
 
     def checked(block: Array) -> Array:
         if domain != "any number":

@@ -9,12 +9,7 @@ from typer import Option
 from actcli.common import BLOCK_VALUES, UserError
 from actcli.functions.activation import Activation
 from actcli.functions.lookup import resolve
-from actcli.readers.aligned import Feed
-
-
-class _Endless(Feed):
-    def finish(self) -> None:
-        """Slopes that are left over are no fault."""
+from actcli.readers.aligned import EndlessFeed, Feed
 
 
 class Training(NamedTuple):
@@ -34,7 +29,7 @@ class Training(NamedTuple):
             raise UserError("--training is for rrelu, without --with: nothing else is random.")
         lower, upper = map(float, function.f.parameters.values())
         rng = np.random.default_rng(self.seed or 0)
-        slopes = _Endless((rng.uniform(lower, upper, BLOCK_VALUES) for _ in count()), "", "")
+        slopes = EndlessFeed((rng.uniform(lower, upper, BLOCK_VALUES) for _ in count()), "", "")
         note = f"is in its training form: each alpha is drawn from {lower:g} to {upper:g}."
         leaky = resolve("leaky_relu" + "'" * function.f.primes)
         return leaky._replace(label=function.label, form=note), {"alpha": slopes}

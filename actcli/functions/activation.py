@@ -75,6 +75,11 @@ class Activation(NamedTuple):
     form: str = ""  # which of its forms this is, if it has several; it follows the label
 
     @property
+    def declared(self) -> tuple[Parameter, ...]:
+        """The catalogue's description of its parameters. A formula has none."""
+        return self.definition.parameters if self.definition else ()
+
+    @property
     def display_name(self) -> str:
         """As on a slide, with all its parameters. A label or a formula stays as typed."""
         name, *assignments = self.label.rstrip("'").split(":")
@@ -97,6 +102,5 @@ class Activation(NamedTuple):
     def with_respect_to(self, typed: str) -> Curve:
         """A curve whose derivatives are taken with respect to x or a parameter."""
         name = self.parameter_named("wrt", typed)
-        parameters = self.definition.parameters if self.definition else ()
-        tuned = next((each.learned for each in parameters if each.name == name), None)
+        tuned = next((each.learned for each in self.declared if each.name == name), None)
         return self.f if name == "x" else self.f.varying(name, tuned)

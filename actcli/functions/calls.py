@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
-from actcli.common import UserError
+from actcli.common import UserError, written
 from actcli.formulas.parser import parse
 from actcli.formulas.rewriting import plain
 from actcli.formulas.tree import Node, X, number, substituted
@@ -73,7 +73,7 @@ class Library:
             raise unknown_function(name)
         texts = {key: _setting(node, self._values) for key, node in keywords.items()}
         fixed = {key: text for key, text in texts.items() if text is not None}
-        f = self._resolve(":".join([function, *map("=".join, fixed.items())])).f
+        f = self._resolve(written(function, fixed)).f
         meanings = {key: number(value) for key, value in f.parameters.items()}
         if definition := definition_of(name):
             meanings |= {parameter_name(definition, k, ""): node for k, node in keywords.items()}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
-from actcli.common import UserError, exact_number, quoted
+from actcli.common import UserError, exact_number, quoted, written
 from actcli.functions import frameworks
 from actcli.functions.activation import Activation, Definition, parameter_value
 from actcli.functions.catalogue import CATALOGUE, CLASSIC
@@ -118,7 +118,7 @@ def _from_catalogue(definition: Definition, given: Mapping[str, str]) -> Activat
     settings = {p.name: named.get(p.name, p.default) for p in parameters}
     values = {p.name: p.value(settings[p.name], definition.name) for p in parameters}
     changed = [p.name for p in parameters if values[p.name] != exact_number(p.default)]
-    spelling = ":".join([definition.name, *(f"{name}={settings[name]}" for name in changed)])
+    spelling = written(definition.name, {name: settings[name] for name in changed})
     if definition.kernel:
         kernel = definition.kernel(*values.values())
         f = Curve(lambda: _tree_of(definition), values, kernel)
@@ -141,7 +141,7 @@ def _from_framework(path: str, given: Mapping[str, str]) -> Activation:
     for index, owner in enumerate(meaning.kink_owners):
         if found.f.kernel and index < len(found.f.kernel.joints):
             found.f.kernel.joints[index] = found.f.kernel.joints[index]._replace(owner=owner)
-    return found._replace(label=":".join([full_name, *map("=".join, given.items())]))
+    return found._replace(label=written(full_name, given))
 
 
 def _from_formula(text: str, settings: Mapping[str, str]) -> Activation:
@@ -160,5 +160,5 @@ def _from_formula(text: str, settings: Mapping[str, str]) -> Activation:
     f = curve_of(tree, values, resolve)
     if not f.kernel:
         check_constants(f.expression())
-    spelling = ":".join([" ".join(text.split()), *map("=".join, settings.items())])
+    spelling = written(" ".join(text.split()), settings)
     return Activation(f, spelling, spelling, settings)

@@ -59,7 +59,7 @@ class Feed:
         )
 
 
-class _Repeating(Feed):
+class EndlessFeed(Feed):
     """For as many rows as x turns out to have."""
 
     def finish(self) -> None:
@@ -104,7 +104,7 @@ def broadcast(given: Numbers, name: str, x: Numbers) -> Feed:
         values = np.broadcast_to(given.gathered().reshape(shape), target).flat
         starts = range(0, len(values), BLOCK_VALUES)
         blocks = (values[start : start + BLOCK_VALUES] for start in starts)
-        return (_Repeating if is_endless else Feed)(blocks, name, shapes)
+        return (EndlessFeed if is_endless else Feed)(blocks, name, shapes)
     if fits or _match(x, given):
         return Feed(given.blocks, name, shapes)
     raise UserError(

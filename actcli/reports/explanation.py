@@ -57,8 +57,7 @@ def _page(described: Description) -> dict[str, str]:
     function, f, row = described.function, described.f, described.summary()
     definition = None if f.primes else function.definition
     meanings = {
-        p.name: f" ({p.meaning}{'; learned' if p.learned else ''})"
-        for p in (function.definition.parameters if function.definition else ())
+        p.name: f" ({p.meaning}{'; learned' if p.learned else ''})" for p in function.declared
     }
     settings = (f"{key} = {text}{meanings.get(key, '')}" for key, text in function.settings.items())
     saturation = [f"{side}, at {y:g}" for side, y in properties.limits(f).items()]

@@ -125,9 +125,9 @@ def _matrix_screen(given: Distributions) -> Screen:
     has_filter = given.samplers[0].has_filter
 
     def summary(rows: Column, result: Softmax) -> Batch:
-        top, best = result.logits.argmax(axis=1), given.stored(result).max(axis=1)
+        best = given.stored(result).max(axis=1)
         kept = [(result.logits > -np.inf).sum(axis=1)] * has_filter
-        return [rows, given.shown_classes(top), best, result.entropy(), *kept]
+        return [rows, given.shown_classes(result.top), best, result.entropy(), *kept]
 
     names = ["row", "top class", given.heading, "entropy", *["kept"] * has_filter]
     footer = [f"Use -f plain or -o FILE to get all {given.size:,} classes."]

@@ -1,7 +1,8 @@
+from actcli.cli.evaluation import write_values
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
-from actcli.cli.sources import With, open_parameters, resolve_with
+from actcli.cli.sources import With, resolve_with
 from actcli.cli.training import Training
-from actcli.reports.values import Quantity, values_report
+from actcli.reports.values import Quantity
 
 
 def command(
@@ -27,14 +28,4 @@ def command(
       y=$(actcli eval sigmoid 2)
     """
     function, drawn = training.applied(resolve_with(name, parameters), bool(parameters))
-    with (
-        writing.open() as output,
-        reading.open_for(function, values, output, rounding.dtype) as numbers,
-        open_parameters(
-            parameters, function, numbers, reading, output, rounding.dtype, values
-        ) as each,
-    ):
-        quantity = Quantity(function)
-        output.write(
-            values_report([quantity], numbers, rounding.precision, bare=True, each=each | drawn)
-        )
+    write_values([Quantity(function)], values, parameters, drawn, rounding, writing, reading)

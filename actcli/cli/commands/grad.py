@@ -2,12 +2,13 @@ from typing import Annotated
 
 from typer import Option
 
+from actcli.cli.evaluation import write_values
 from actcli.cli.options import Function, Reading, Rounding, Values, Writing
-from actcli.cli.sources import With, open_parameters, resolve_with
+from actcli.cli.sources import With, resolve_with
 from actcli.cli.training import Training
 from actcli.common import UserError
 from actcli.functions.piecewise import Side
-from actcli.reports.values import Quantity, values_report
+from actcli.reports.values import Quantity
 
 
 def command(
@@ -49,13 +50,4 @@ def command(
     if side and names != ["x"]:
         raise UserError("--side is a limit in x, so it does not go with --wrt.")
     quantities = [Quantity(function, order, side, name) for name in names]
-    with (
-        writing.open() as output,
-        reading.open_for(function, values, output, rounding.dtype) as numbers,
-        open_parameters(
-            parameters, function, numbers, reading, output, rounding.dtype, values
-        ) as each,
-    ):
-        output.write(
-            values_report(quantities, numbers, rounding.precision, bare=True, each=each | drawn)
-        )
+    write_values(quantities, values, parameters, drawn, rounding, writing, reading)

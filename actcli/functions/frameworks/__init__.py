@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from actcli.common import UserError, folded_name, quoted, suggestion
+from actcli.common import UserError, folded_name, quoted, suggestion, written
 from actcli.functions.catalogue import NAMES
-from actcli.functions.frameworks.meaning import Meaning, written
+from actcli.functions.frameworks.meaning import Meaning
 from actcli.functions.frameworks.names import FRAMEWORKS
 
 __all__ = ["FRAMEWORKS", "Meaning", "all_names", "hint", "meaning_of"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from actcli.common import UserError, folded_name, quoted, suggestion
+from actcli.common import UserError, folded_name, quoted, suggestion, written
 from actcli.functions.activation import parameter_value
 from actcli.functions.catalogue import NAMES
 from actcli.functions.piecewise import Owner
@@ -13,10 +13,6 @@ from actcli.functions.piecewise import Owner
 _BOOLEANS = ("True", "False")
 # The words that a parameter takes. All others take a number.
 _WORDS = {"inplace": _BOOLEANS, "training": _BOOLEANS}
-
-
-def written(head: str, settings: Mapping[str, str]) -> str:
-    return ":".join([head, *map("=".join, settings.items())])
 
 
 class Meaning(NamedTuple):

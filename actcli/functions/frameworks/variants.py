@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from actcli.common import UserError, exact_number
-from actcli.functions.frameworks.meaning import written
+from actcli.common import UserError, exact_number, written
 
 
 def _number(text: str) -> Fraction:

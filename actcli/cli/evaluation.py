@@ -1,0 +1,28 @@
+"""What eval and grad share: reading x and --with, and writing the results."""
+
+from collections.abc import Mapping, Sequence
+
+from actcli.cli.options import Reading, Rounding, Writing
+from actcli.cli.sources import open_parameters
+from actcli.readers.aligned import Feed
+from actcli.reports.values import Quantity, values_report
+
+
+def write_values(
+    quantities: Sequence[Quantity],
+    values: Sequence[str] | None,
+    parameters: Sequence[str] | None,
+    drawn: Mapping[str, Feed],
+    rounding: Rounding,
+    writing: Writing,
+    reading: Reading,
+) -> None:
+    """The quantities are of one function. `drawn` holds its random parameters."""
+    function, dtype = quantities[0].function, rounding.dtype
+    with (
+        writing.open() as output,
+        reading.open_for(function, values, output, dtype) as numbers,
+        open_parameters(parameters, function, numbers, reading, output, dtype, values) as each,
+    ):
+        feeds = {**each, **drawn}
+        output.write(values_report(quantities, numbers, rounding.precision, bare=True, each=feeds))
